@@ -1,0 +1,35 @@
+# Compiler settings, and the kinds of target that the tree is made of.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
+                    -ffunction-sections -fdata-sections $<$<BOOL:${TENON_WERROR}>:-Werror>)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(TENON_SANITIZE)
+    add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${TENON_SANITIZE})
+endif()
+
+# tenon_add_module(NAME SOURCES...) makes lib/tenon/NAME.so, which exports one symbol.
+# The target `tenon_modules` builds them all.
+add_custom_target(tenon_modules)
+function(tenon_add_module name)
+    set(version_script ${PROJECT_SOURCE_DIR}/cmake/module.map)
+    add_library(${name} MODULE ${ARGN})
+    set_target_properties(${name} PROPERTIES
+        PREFIX ""
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon
+        LINK_DEPENDS ${version_script})
+    target_link_libraries(${name} PRIVATE tenon_json)
+    target_link_options(${name} PRIVATE LINKER:--version-script=${version_script})
+    add_dependencies(tenon_modules ${name})
+endfunction()

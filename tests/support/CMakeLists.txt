@@ -1,0 +1,5 @@
+add_library(test_support STATIC main.c random.c)
+target_include_directories(test_support PUBLIC ..)
+target_compile_definitions(test_support PUBLIC
+    SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_support PUBLIC tenon_json PkgConfig::CHECK)
