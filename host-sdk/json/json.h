@@ -12,7 +12,7 @@ enum {
     JSON_MAX_DEPTH = 256,
 };
 
-typedef enum json_type {
+typedef enum json_kind {
     JSON_ABSENT,
     JSON_NULL,
     JSON_BOOL,
@@ -20,7 +20,7 @@ typedef enum json_type {
     JSON_STRING,
     JSON_ARRAY,
     JSON_OBJECT,
-} json_type;
+} json_kind;
 
 enum {
     JSON_ESCAPED = 1 << 0,  /* a string with a backslash */
@@ -80,12 +80,12 @@ void json_doc_free(json_doc *doc);
 
 /* ---- Walking ---- */
 
-static inline json_type json_type_of(const json *value)
+static inline json_kind json_type_of(const json *value)
 {
-    return value ? (json_type)value->type : JSON_ABSENT;
+    return value ? (json_kind)value->type : JSON_ABSENT;
 }
 
-static inline bool json_is(const json *value, json_type type)
+static inline bool json_is(const json *value, json_kind type)
 {
     return json_type_of(value) == type;
 }
@@ -145,10 +145,12 @@ static inline const json *json_get(const json *object, const char *key)
 const json *json_find(const json *root, str pointer);
 /* Appends the JSON Pointer from `root` to a value or key within it. */
 void json_pointer_to(buf *out, const json *root, const json *value);
+/* Appends the step from a container to its child at `index`. */
+void json_pointer_step(buf *out, const json *container, const json *child, size_t index);
 /* Appends "/" and one escaped step. */
 void json_pointer_add(buf *out, str key);
 /* Such as "a string" or "null", for messages. */
-const char *json_type_name(json_type type);
+const char *json_type_name(json_kind type);
 
 /* ---- Strings. A value of another type is taken as the empty string, and equals none. ---- */
 
