@@ -1,0 +1,385 @@
+/* One model call after another: keeps the body, queues it, and reads what comes back. */
+#include "base/error.h"
+#include "base/utf8.h"
+#include "providers/sse.h"
+#include "providers/wire.h"
+
+#include <stdlib.h>
+
+enum { QUOTED_BYTES = 200, ROOM_FOR_SETTINGS = 256 };
+
+typedef enum framing { FRAMING_UNKNOWN, FRAMING_EVENTS, FRAMING_WHOLE } framing;
+
+struct exchange {
+    const provider *provider;
+    unsigned revision;
+
+    /* The opening and preamble, the messages up to `list_end`, and then the settings. */
+    buf body;
+    size_t preamble_end;
+    size_t list_end; /* 0: nothing can be kept */
+    list_state list;
+    uint64_t bound_prefix; /* under THINKING_IS_BOUND: a hash of the system text and the tools */
+    size_t first_echo;     /* the thinking of earlier messages no longer fits its prefix */
+
+    reader reader;
+    bool done; /* the reply has been handed over whole */
+    framing framing;
+    sse events;
+    buf whole; /* a plain body that came in answer to a request for a stream */
+    json_doc doc;
+};
+
+static void release_input(exchange *x)
+{
+    sse_free(&x->events);
+    buf_free(&x->whole);
+    json_doc_free(&x->doc);
+    x->doc = (json_doc){0};
+    x->framing = FRAMING_UNKNOWN;
+}
+
+static void release_reply(exchange *x)
+{
+    release_input(x);
+    reader_reset(&x->reader);
+    x->done = false;
+}
+
+exchange *exchange_new(void)
+{
+    return calloc(1, sizeof(exchange));
+}
+
+void exchange_free(exchange *x)
+{
+    if (!x)
+        return;
+    release_reply(x);
+    buf_free(&x->body);
+    free(x);
+}
+
+/* ---- Sending ---- */
+
+/* Puts the request in terms that the provider honours. */
+static void adapt(model_request *request, unsigned traits)
+{
+    if (request->choice == CHOICE_NONE && traits & IGNORES_CHOICE_NONE)
+        request->tool_count = 0;
+    if (request->choice == CHOICE_REQUIRED && request->tool_count == 1 &&
+        traits & FORCES_BY_NAME_ONLY) {
+        request->choice = CHOICE_NAMED;
+        request->chosen_tool = request->tools[0].name;
+    }
+    if (request->choice == CHOICE_NAMED && traits & IGNORES_NAMED_CHOICE) {
+        for (size_t i = 0; i < request->tool_count; i++) {
+            if (str_eq(request->tools[i].name, request->chosen_tool)) {
+                request->tools += i;
+                request->tool_count = 1;
+                request->choice = CHOICE_REQUIRED;
+            }
+        }
+    }
+    if (!request->tool_count)
+        request->choice = CHOICE_AUTO;
+    if (request->native && traits & NATIVE_CANNOT_STREAM)
+        request->stream = false;
+}
+
+static uint64_t hash_prefix(const model_request *request)
+{
+    uint64_t hash = str_hash(request->system);
+    for (size_t i = 0; i < request->tool_count; i++)
+        hash = hash * 31 + str_hash(request->tools[i].text);
+    return hash;
+}
+
+static void write_opening(writer *w)
+{
+    const wire *protocol = w->request->provider->wire;
+    buf_putc(w->out, '{');
+    json_write_key(w->out, protocol->messages_key);
+    buf_putc(w->out, '[');
+    if (protocol->write_preamble)
+        protocol->write_preamble(w);
+}
+
+/* Compares by writing it again behind the messages, so that no copy of the system text is held. */
+static bool opening_is_same(exchange *x, writer *w)
+{
+    x->body.len = x->list_end;
+    write_opening(w);
+    str body = buf_str(&x->body);
+    return str_eq((str){body.ptr, x->preamble_end}, str_after(body, x->list_end));
+}
+
+static size_t estimate_size(const model_request *request)
+{
+    size_t size = ROOM_FOR_SETTINGS + request->system.len;
+    for (size_t i = 0; i < request->tool_count; i++)
+        size += request->tools[i].text.len;
+    for (size_t i = 0; i < request->message_count; i++)
+        size += request->messages[i].text.len;
+    return size + size / 16 + (request->native ? request->native->text.len : 0);
+}
+
+/* Leaves the body with as much of the last one as still holds. */
+static void rewind_body(exchange *x, writer *w)
+{
+    const model_request *request = w->request;
+    bool bound = writer_has(w, THINKING_IS_BOUND);
+    uint64_t prefix = bound ? hash_prefix(request) : 0;
+    if (x->list_end && x->provider == request->provider && x->revision == request->revision &&
+        x->reader.traits == w->profile.traits && x->bound_prefix == prefix &&
+        x->list.written <= request->message_count && opening_is_same(x, w)) {
+        x->body.len = x->list_end;
+        w->list = x->list;
+        return;
+    }
+    x->first_echo = bound && x->provider ? request->message_count : 0;
+    x->provider = request->provider;
+    x->revision = request->revision;
+    x->bound_prefix = prefix;
+    x->body.len = 0;
+    x->body.failed = false;
+    buf_reserve(&x->body, estimate_size(request));
+    write_opening(w);
+    x->preamble_end = x->body.len;
+}
+
+static tenon_status write_body(exchange *x, writer *w, tenon_error *err)
+{
+    const wire *protocol = w->request->provider->wire;
+    const json *options = w->request->options;
+    if (json_get(options, protocol->messages_key))
+        return error_set(err, TENON_INVALID,
+                         "providerOptions cannot set \"%s\"; use the node's `messages` input",
+                         protocol->messages_key);
+    rewind_body(x, w);
+    tenon_status status = writer_add_messages(w, x->first_echo, err);
+    if (status != TENON_OK)
+        return status;
+    x->list = w->list;
+    x->list_end = x->body.len;
+
+    buf_puts(&x->body, protocol->groups_parts && w->list.started ? "]}]" : "]");
+    size_t settings = x->body.len;
+    protocol->write_settings(w);
+    if (json_first(options))
+        status = merge_options(&x->body, settings, options, err);
+    buf_putc(&x->body, '}');
+    return status == TENON_OK && x->body.failed ? error_no_memory(err) : status;
+}
+
+static tenon_status queue(const exchange *x, const tenon_api *host, tenon_run *run, uint64_t tag,
+                          const model_request *request, tenon_error *err)
+{
+    const provider *p = request->provider;
+    const char *own_header = p->preset->key_header;
+    buf path = {0};
+    if (p->wire->write_path)
+        p->wire->write_path(&path, request);
+    tenon_http_request http = {
+        .size = sizeof http,
+        .flags = request->stream ? TENON_HTTP_STREAM : 0,
+        .provider = p->name,
+        .method = STR("POST"),
+        .url = p->wire->path ? str_of(p->wire->path) : buf_str(&path),
+        .headers = str_of(p->wire->headers),
+        .body = buf_str(&x->body),
+        .key_header = str_of(own_header ? own_header : p->wire->key_header),
+        .key_prefix = str_of(own_header ? "" : p->wire->key_prefix),
+    };
+    tenon_status status = path.failed ? TENON_NO_MEMORY : host->http(run, tag, &http);
+    buf_free(&path);
+    if (status == TENON_NO_MEMORY)
+        return error_no_memory(err);
+    return status == TENON_OK ? status : error_set(err, status, "the run has ended");
+}
+
+tenon_status exchange_send(exchange *x, const tenon_api *host, tenon_run *run, uint64_t tag,
+                           const model_request *request, tenon_error *err)
+{
+    model_request adapted = *request;
+    writer w = {
+        .out = &x->body,
+        .request = &adapted,
+        .profile = provider_profile(request->provider, request->model, request->options),
+    };
+    adapt(&adapted, w.profile.traits);
+    tenon_status status = write_body(x, &w, err);
+    if (status == TENON_OK)
+        status = queue(x, host, run, tag, &adapted, err);
+    else
+        x->list_end = 0;
+
+    release_reply(x);
+    x->reader.traits = w.profile.traits;
+    x->reader.asked = (asking){
+        .tools = adapted.tool_count > 0,
+        .forced = adapted.choice == CHOICE_REQUIRED || adapted.choice == CHOICE_NAMED,
+        .native = adapted.native != NULL,
+    };
+    return status;
+}
+
+/* ---- Receiving ---- */
+
+static void fail_unreadable(exchange *x, str text)
+{
+    reader *r = &x->reader;
+    if (x->doc.status == TENON_NO_MEMORY) {
+        r->out_of_memory = r->ended = true;
+    } else if (x->doc.status == TENON_LIMIT) {
+        reader_fail(r, "limit_exceeded", false, STR("the reply is too large to read: "));
+        buf_puts(&r->reply.reason, x->doc.fault);
+    } else if (x->doc.fault_at >= text.len) {
+        reader_fail(r, "network", true, STR("the reply was cut short"));
+    } else {
+        str start = utf8_cut(str_trim(text), QUOTED_BYTES);
+        reader_fail(r, "provider_error", true, STR("the reply is not JSON: "));
+        buf_add(&r->reply.reason, (str){start.ptr, utf8_valid_prefix(start)});
+    }
+}
+
+static void read_event(exchange *x, const sse_event *event)
+{
+    const wire *protocol = x->provider->wire;
+    reader *r = &x->reader;
+    const json *data = json_read(&x->doc, event->data, JSON_ENVELOPE);
+    if (event->is_error) {
+        reader_classify(r, 0, data, event->data);
+    } else if (data) {
+        if (!reader_take_error(r, data))
+            protocol->read_event(r, data);
+    } else if (str_is(str_trim(event->data), "[DONE]")) {
+        r->complete |= protocol->ends_with_done;
+        if (protocol->ends_with_done && !r->streamed_choice)
+            reader_fail(r, "provider_error", true, STR("the reply has no message"));
+        r->ended = true;
+    } else if (str_trim(event->data).len) {
+        fail_unreadable(x, event->data);
+    }
+}
+
+static void read_events(exchange *x, str bytes)
+{
+    reader *r = &x->reader;
+    sse_event event;
+    while (!r->ended && sse_next(&x->events, &bytes, &event))
+        read_event(x, &event);
+    if (x->events.too_long)
+        reader_fail(r, "limit_exceeded", false, STR("an event of the stream is over 64 MiB"));
+    else if (sse_failed(&x->events))
+        r->out_of_memory = r->ended = true;
+}
+
+/* Returns `bytes` less what comes before the first that tells the framing. */
+static str detect_framing(exchange *x, str bytes)
+{
+    while (x->framing == FRAMING_UNKNOWN && bytes.len) {
+        char first = bytes.ptr[0];
+        if (is_space(first) || memchr(UTF8_BOM, first, sizeof UTF8_BOM - 1))
+            bytes = str_after(bytes, 1);
+        else
+            x->framing =
+                first == '{' || first == '[' || first == '<' ? FRAMING_WHOLE : FRAMING_EVENTS;
+    }
+    return bytes;
+}
+
+static void read_data(exchange *x, str bytes)
+{
+    bytes = detect_framing(x, bytes);
+    if (x->framing == FRAMING_EVENTS)
+        read_events(x, bytes);
+    else
+        buf_add(&x->whole, bytes);
+}
+
+static void read_whole(exchange *x, str text)
+{
+    reader *r = &x->reader;
+    text = utf8_skip_bom(text);
+    const json *body = json_read(&x->doc, text, JSON_ENVELOPE);
+    if (!body)
+        fail_unreadable(x, text);
+    else if (json_string_is(json_get(body, "object"), "error") ||
+             json_first(json_get(body, "errors")))
+        reader_classify(r, 0, body, text);
+    else if (!reader_take_error(r, body))
+        x->provider->wire->read_whole(r, body);
+    r->complete = true;
+}
+
+static void read_end(exchange *x, const tenon_event *event)
+{
+    reader *r = &x->reader;
+    const tenon_failure *failure = event->failure;
+    if (failure) {
+        if (!r->complete)
+            reader_fail(r, failure->code, failure->retryable, failure->message);
+    } else if (event->status < 200 || event->status > 299) {
+        reader_classify(r, event->status, json_read(&x->doc, event->data, JSON_ENVELOPE),
+                        event->data);
+    } else if (x->framing == FRAMING_EVENTS || str_starts(str_trim(event->data), STR("data:")) ||
+               str_starts(str_trim(event->data), STR("event:"))) {
+        read_events(x, event->data);
+        read_events(x, STR("\n\n"));
+    } else if (x->whole.len) {
+        buf_add(&x->whole, event->data);
+        read_whole(x, buf_str(&x->whole));
+    } else {
+        read_whole(x, event->data);
+    }
+}
+
+static void charge(tenon_usage *usage, const provider *p)
+{
+    uint64_t cached = usage->cached_tokens;
+    uint64_t fresh = usage->prompt_tokens > cached ? usage->prompt_tokens - cached : 0;
+    usage->calls = 1;
+    usage->priced = p->priced;
+    usage->cost = ((double)fresh * p->input_price + (double)cached * p->cached_price +
+                   (double)usage->completion_tokens * p->output_price) /
+                  1e6;
+}
+
+static void conclude(exchange *x)
+{
+    reader *r = &x->reader;
+    reply_outcome outcome = r->reply.outcome;
+    /* An error that is a refusal or a bad call ends a stream as well as its marker does. */
+    if (!r->complete && outcome != REPLY_FAILED && !r->reply.status)
+        reader_fail(r, "network", true, STR("the stream ended before the reply was complete"));
+    if (r->reply.outcome != REPLY_FAILED)
+        x->provider->wire->finish(r);
+    if (x->whole.failed || reader_lacks_memory(r)) {
+        reader_reset(r);
+        reader_fail(r, "internal", false, STR("out of memory"));
+    }
+    if (r->reply.outcome == REPLY_FAILED)
+        r->reply.usage = (tenon_usage){0};
+    else
+        charge(&r->reply.usage, x->provider);
+    release_input(x);
+    x->done = true;
+}
+
+const model_reply *exchange_receive(exchange *x, const tenon_event *event)
+{
+    reader *r = &x->reader;
+    if (x->done)
+        release_reply(x);
+    if (event->kind != TENON_EVENT_DATA) {
+        if (!r->ended)
+            read_end(x, event);
+        conclude(x);
+    } else if (!r->ended) {
+        read_data(x, event->data);
+        if (r->ended)
+            event->host->end_stream(event->run);
+    }
+    return &r->reply;
+}
