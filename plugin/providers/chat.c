@@ -71,9 +71,11 @@ static void write_calls(writer *w, const message *m)
 
 static void write_assistant(writer *w, const message *m)
 {
-    /* Some servers refuse a null content, and none refuses an empty one beside calls. */
     writer_item(w, "{\"role\":\"assistant\",\"content\":");
-    json_write_string(w->out, m->text);
+    if (m->text.len || writer_has(w, NO_NULL_CONTENT))
+        json_write_string(w->out, m->text);
+    else
+        buf_puts(w->out, "null");
     write_members(w->out, w->echo, NAMES("calls"));
     if (writer_has(w, ECHO_REASONING_CONTENT) && !json_get(w->echo, "reasoning_content"))
         buf_puts(w->out, ",\"reasoning_content\":\"\"");

@@ -23,7 +23,8 @@ struct exchange {
     size_t first_echo;     /* the thinking of earlier messages no longer fits its prefix */
 
     reader reader;
-    bool done; /* the reply has been handed over whole */
+    bool closed; /* no more bytes will come */
+    bool done;   /* the reply has been handed over whole */
     framing framing;
     sse events;
     buf whole; /* a plain body that came in answer to a request for a stream */
@@ -43,7 +44,7 @@ static void release_reply(exchange *x)
 {
     release_input(x);
     reader_reset(&x->reader);
-    x->done = false;
+    x->closed = x->done = false;
 }
 
 exchange *exchange_new(void)
@@ -226,7 +227,7 @@ tenon_status exchange_send(exchange *x, const tenon_api *host, tenon_run *run, u
 
 /* ---- Receiving ---- */
 
-static void fail_unreadable(exchange *x, str text)
+static void fail_unreadable(exchange *x, str text, bool cut)
 {
     reader *r = &x->reader;
     if (x->doc.status == TENON_NO_MEMORY) {
@@ -234,7 +235,7 @@ static void fail_unreadable(exchange *x, str text)
     } else if (x->doc.status == TENON_LIMIT) {
         reader_fail(r, "limit_exceeded", false, STR("the reply is too large to read: "));
         buf_puts(&r->reply.reason, x->doc.fault);
-    } else if (x->doc.fault_at >= text.len) {
+    } else if (cut) {
         reader_fail(r, "network", true, STR("the reply was cut short"));
     } else {
         str start = utf8_cut(str_trim(text), QUOTED_BYTES);
@@ -259,7 +260,7 @@ static void read_event(exchange *x, const sse_event *event)
             reader_fail(r, "provider_error", true, STR("the reply has no message"));
         r->ended = true;
     } else if (str_trim(event->data).len) {
-        fail_unreadable(x, event->data);
+        fail_unreadable(x, event->data, x->closed);
     }
 }
 
@@ -304,13 +305,21 @@ static void read_whole(exchange *x, str text)
     text = utf8_skip_bom(text);
     const json *body = json_read(&x->doc, text, JSON_ENVELOPE);
     if (!body)
-        fail_unreadable(x, text);
+        fail_unreadable(x, text, x->doc.fault_at >= text.len);
     else if (json_string_is(json_get(body, "object"), "error") ||
              json_first(json_get(body, "errors")))
         reader_classify(r, 0, body, text);
     else if (!reader_take_error(r, body))
         x->provider->wire->read_whole(r, body);
     r->complete = true;
+}
+
+/* Some servers stream though they were not asked to. */
+static bool looks_like_events(str body)
+{
+    body = str_trim(body);
+    return str_starts(body, STR("data:")) || str_starts(body, STR("event:")) ||
+           str_starts(body, STR(":"));
 }
 
 static void read_end(exchange *x, const tenon_event *event)
@@ -323,9 +332,9 @@ static void read_end(exchange *x, const tenon_event *event)
     } else if (event->status < 200 || event->status > 299) {
         reader_classify(r, event->status, json_read(&x->doc, event->data, JSON_ENVELOPE),
                         event->data);
-    } else if (x->framing == FRAMING_EVENTS || str_starts(str_trim(event->data), STR("data:")) ||
-               str_starts(str_trim(event->data), STR("event:"))) {
+    } else if (x->framing == FRAMING_EVENTS || looks_like_events(event->data)) {
         read_events(x, event->data);
+        x->closed = true;
         read_events(x, STR("\n\n"));
     } else if (x->whole.len) {
         buf_add(&x->whole, event->data);

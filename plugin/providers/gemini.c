@@ -119,6 +119,24 @@ static void write_tools(writer *w)
     buf_puts(w->out, "}}");
 }
 
+static void write_generation_config(writer *w)
+{
+    const model_request *request = w->request;
+    /* A schema beside a forced call is refused, and such a turn could not use it. */
+    bool native =
+        request->native && (request->choice == CHOICE_AUTO || request->choice == CHOICE_NONE);
+    if (!native && !request->temperature.len && !request->max_tokens)
+        return;
+    buf_puts(w->out, ",\"generationConfig\":{");
+    writer_put_temperature(w);
+    writer_put_max_tokens(w, "maxOutputTokens");
+    if (native) {
+        json_put_string(w->out, "responseMimeType", STR("application/json"));
+        json_put_raw(w->out, "responseJsonSchema", request->native->text);
+    }
+    buf_putc(w->out, '}');
+}
+
 static void write_settings(writer *w)
 {
     const model_request *request = w->request;
@@ -130,15 +148,7 @@ static void write_settings(writer *w)
     }
     if (request->tool_count)
         write_tools(w);
-    buf_puts(out, ",\"generationConfig\":{");
-    writer_put_temperature(w);
-    writer_put_max_tokens(w, "maxOutputTokens");
-    /* A schema beside a forced call is refused, and such a turn could not use it. */
-    if (request->native && (request->choice == CHOICE_AUTO || request->choice == CHOICE_NONE)) {
-        json_put_string(out, "responseMimeType", STR("application/json"));
-        json_put_raw(out, "responseJsonSchema", request->native->text);
-    }
-    buf_putc(out, '}');
+    write_generation_config(w);
 }
 
 /* ---- The reply ---- */

@@ -49,6 +49,7 @@ typedef enum trait {
     STREAMS_USAGE_UNASKED = 1 << 27,
     NATIVE_CANNOT_STREAM = 1 << 28,
     REASONING_COUNTED_APART = 1 << 29,
+    NO_NULL_CONTENT = 1 << 30,
 } trait;
 
 /* Amends a preset for some models. Every row that fits applies, in order. */
@@ -72,6 +73,7 @@ typedef struct preset {
     tenon_provider_type type;
     const wire *wire;
     unsigned traits;
+    bool native_is_unseen;
     rule_list rules[3];
     /* NULL in each of these: what is usual on the protocol. */
     const dialect *native;

@@ -17,8 +17,7 @@ static const model_rule openai_chat_rules[] = {
     {"gpt-5.6 gpt-6", &wire_chat, .set = THINKING_BARS_TOOLS},
 };
 
-/* A model that is not listed is taken for a new one, which cannot be forced and binds its thinking.
- */
+/* A model that is not listed counts as a new one: it binds its thinking and cannot be forced. */
 static const model_rule claude_rules[] = {
     {"claude",
      .set = THINKING_BARS_FORCE | THINKING_BARS_TEMPERATURE | THINKING_IS_BOUND | NO_TEMPERATURE |
@@ -85,6 +84,7 @@ static const preset presets[] = {
         TYPE(.name = "openai-compatible"),
         .wire = &wire_chat,
         .traits = CAN_TOOLS | CAN_FORCE,
+        .native_is_unseen = true,
     },
     {
         TYPE("openai-responses", "https://api.openai.com/v1", {"OPENAI_API_KEY"},
@@ -133,7 +133,8 @@ static const preset presets[] = {
         TYPE("ollama", "http://localhost:11434/v1", {"OLLAMA_API_KEY"}, .key_required = false),
         .wire = &wire_chat,
         .traits = CAN_TOOLS | CAN_NATIVE | IGNORES_NAMED_CHOICE | IGNORES_CHOICE_NONE | NO_PDF |
-                  INLINE_IMAGES_ONLY,
+                  INLINE_IMAGES_ONLY | NO_NULL_CONTENT,
+        .native_is_unseen = true,
         .rules = {RULES(ollama_rules)},
         .native = &dialect_grammar,
         .tools = &dialect_grammar,
@@ -141,8 +142,9 @@ static const preset presets[] = {
     {
         TYPE("llamacpp", "http://localhost:8080/v1", {"LLAMA_API_KEY"}, .key_required = false),
         .wire = &wire_chat,
-        .traits =
-            CAN_TOOLS | CAN_FORCE | CAN_NATIVE | IGNORES_NAMED_CHOICE | ALTERNATING_ROLES | NO_PDF,
+        .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | IGNORES_NAMED_CHOICE | ALTERNATING_ROLES |
+                  NO_PDF | NO_NULL_CONTENT,
+        .native_is_unseen = true,
         .rules = {RULES(llamacpp_rules)},
         .native = &dialect_grammar,
         .tools = &dialect_grammar,
@@ -150,7 +152,8 @@ static const preset presets[] = {
     {
         TYPE("vllm", "http://localhost:8000/v1", {"VLLM_API_KEY"}, .key_required = false),
         .wire = &wire_chat,
-        .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | ALTERNATING_ROLES | NO_PDF,
+        .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | ALTERNATING_ROLES | NO_PDF | NO_NULL_CONTENT,
+        .native_is_unseen = true,
         .native = &dialect_grammar,
         .tools = &dialect_grammar,
     },
@@ -160,6 +163,7 @@ static const preset presets[] = {
         .wire = &wire_chat,
         .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | ECHO_REASONING_DETAILS | PDF_BY_URL |
                   ASK_FOR_EXACT_ROUTE,
+        .native_is_unseen = true,
         .rules = {RULES(openai_rules), RULES(claude_rules), RULES(openrouter_rules)},
     },
     {
@@ -172,14 +176,14 @@ static const preset presets[] = {
         TYPE("mistral", "https://api.mistral.ai/v1", {"MISTRAL_API_KEY"}, .key_required = true),
         .wire = &wire_chat,
         .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | NINE_LETTER_IDS | NO_USER_AFTER_TOOL |
-                  PDF_BY_URL | PDF_AS_DOCUMENT_URL | STREAMS_USAGE_UNASKED,
+                  PDF_BY_URL | PDF_AS_DOCUMENT_URL | STREAMS_USAGE_UNASKED | NO_NULL_CONTENT,
         .required_choice = "any",
     },
     {
         TYPE("deepseek", "https://api.deepseek.com", {"DEEPSEEK_API_KEY"}, .key_required = true),
         .wire = &wire_chat,
-        .traits =
-            CAN_TOOLS | CAN_FORCE | THINKS | THINKING_BARS_FORCE | ECHO_REASONING_CONTENT | NO_PDF,
+        .traits = CAN_TOOLS | CAN_FORCE | THINKS | THINKING_BARS_FORCE | ECHO_REASONING_CONTENT |
+                  NO_PDF | NO_NULL_CONTENT,
         .rules = {RULES(deepseek_rules)},
     },
     {
@@ -191,7 +195,8 @@ static const preset presets[] = {
     {
         TYPE("moonshot", "https://api.moonshot.ai/v1", {"MOONSHOT_API_KEY"}, .key_required = true),
         .wire = &wire_chat,
-        .traits = CAN_TOOLS | ECHO_REASONING_CONTENT | NO_PDF | INLINE_IMAGES_ONLY,
+        .traits =
+            CAN_TOOLS | ECHO_REASONING_CONTENT | NO_PDF | INLINE_IMAGES_ONLY | NO_NULL_CONTENT,
         .rules = {RULES(moonshot_rules)},
         .native = &dialect_moonshot,
         .tools = &dialect_moonshot,
@@ -202,7 +207,8 @@ static const preset presets[] = {
         .wire = &wire_chat,
         /* A native schema strips the tools here, so it waits for the terminal turn. */
         .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | FORCES_BY_NAME_ONLY | NATIVE_CANNOT_STREAM |
-                  NO_PDF,
+                  NO_PDF | NO_NULL_CONTENT,
+        .native_is_unseen = true,
         .native = &dialect_grammar,
     },
 };

@@ -146,6 +146,7 @@ abilities provider_abilities(const provider *p, str model, const json *options)
         .force_tool = tools && traits & CAN_FORCE,
         .native_schema = native,
         .native_schema_with_tools = tools && native && traits & CAN_BOTH,
+        .native_is_unseen = p->preset->native_is_unseen,
     };
 }
 

@@ -24,6 +24,8 @@ typedef struct abilities {
     bool force_tool;
     bool native_schema;
     bool native_schema_with_tools;
+    /* A native schema may only become a grammar, which the model obeys but never reads. */
+    bool native_is_unseen;
 } abilities;
 
 /* `options` is the request's providerOptions or NULL, since thinking changes what a model takes. */

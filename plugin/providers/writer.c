@@ -39,6 +39,13 @@ static tenon_status check_attachments(const writer *w, const message *m, tenon_e
     return TENON_OK;
 }
 
+/* Such as a hosted tool's call in a turn that was paused. */
+static bool ends_in_own_part(const json *echo)
+{
+    const json *last = json_is(echo, JSON_ARRAY) ? json_at(echo, json_count(echo) - 1) : NULL;
+    return last && !json_get(last, "text") && !json_get(last, "call");
+}
+
 static tenon_status add_message(writer *w, json_doc *doc, bool with_echo, tenon_error *err)
 {
     const provider *p = w->request->provider;
@@ -54,8 +61,8 @@ static tenon_status add_message(writer *w, json_doc *doc, bool with_echo, tenon_
             if (!w->echo)
                 return json_error(doc, m->echo, err);
         }
-        /* Most providers refuse a turn with nothing in it. */
-        if (!w->echo && !m->call_count && !str_trim(m->text).len)
+        /* Most providers refuse a turn with nothing in it, or only reasoning. */
+        if (!m->call_count && !str_trim(m->text).len && !ends_in_own_part(w->echo))
             return TENON_OK;
     }
     p->wire->write_message(w, m);

@@ -1,0 +1,137 @@
+#include "rig.h"
+#include "support/test.h"
+
+#define SAYS(message) "{'error':{'message':'" message "'}}"
+#define FORCED "'tools':['respond'],'choice':'required'"
+#define NATIVE "'native':{'type':'string'}"
+#define STREAM "'stream':true"
+#define FINAL "{'is':'provider_error'}"
+#define PASSING "{'is':'provider_error','retry':true}"
+#define REJECTS(what) "{'is':'provider_error','rejects':'" what "'}"
+
+/* clang-format off */
+static const struct {
+    const char *name, *settings, *request;
+    int status;
+    const char *body, *want, *words;
+} error_cases[] = {
+    {"bad key", CHAT, "", 401, SAYS("Who?"), "{'is':'provider_auth'}", "Who?"},
+    {"bad key as a 400", GEMINI, "", 400,
+     "{'error':{'message':'No','details':[{},{'reason':'API_KEY_INVALID'}]}}",
+     "{'is':'provider_auth'}", "No"},
+    {"an error that is a text", CHAT, "", 400, "{'error':'Incorrect API key given'}",
+     "{'is':'provider_auth'}", "given"},
+    {"rate limit with a wait", GEMINI, "", 429,
+     "[{'error':{'message':'Quota','details':[{'retryDelay':'34.4s'}]}}]",
+     "{'is':'rate_limited','retry':true,'wait':34400}", "Quota"},
+    {"daily quota", GEMINI, "", 429,
+     "{'error':{'details':[{'violations':[{'quotaId':'RequestsPerDay'}]}]}}",
+     "{'is':'rate_limited'}", ""},
+    {"no credit", CHAT, "", 429, "{'error':{'code':'insufficient_quota'}}",
+     "{'is':'rate_limited'}", ""},
+    {"allowance spent", CHAT, "", 429, "{'errors':[{'code':3036,'message':'Used up'}]}",
+     "{'is':'rate_limited'}", "Used up"},
+    {"overflow that names tools", CHAT, FORCED, 400,
+     SAYS("Prompt is too long, with tool_choice"), "{'is':'context_overflow'}", ""},
+    {"overflow upstream", CHAT, "", 400,
+     "{'error':{'message':'Upstream','metadata':{'raw':'maximum context length is 9'}}}",
+     "{'is':'context_overflow'}", "Upstream: maximum"},
+    {"filtered prompt", CHAT, "", 400, "{'error':{'code':'content_filter','message':'Rude'}}",
+     "{'is':'refused'}", "Rude"},
+    {"bad call", CHAT, FORCED, 400,
+     "{'error':{'code':'tool_use_failed','message':'tool_choice','failed_generation':'f('}}",
+     "{'is':'bad call','text':'f('}", ""},
+    {"a proxy's page", CHAT, "", 502, "<h1>Down</h1>", PASSING, "Down"},
+    {"no body", CHAT, "", 503, "", PASSING, "no reason"},
+    {"detail", CHAT, "", 422, "{'detail':[{'msg':'Odd'}]}", FINAL, "Odd"},
+    {"unknown model", CHAT, FORCED, 400,
+     "{'error':{'code':'model_not_found','message':'tools-1 is not supported'}}", FINAL, ""},
+    {"another parameter", CHAT, FORCED "," NATIVE, 400, SAYS("Unsupported parameter: seed"),
+     FINAL, ""},
+
+    {"forcing", ANTHROPIC, FORCED, 400, SAYS("No thinking when tool_choice forces tool use"),
+     REJECTS("forcing"), ""},
+    {"forcing, by parameter", CHAT, FORCED, 400, "{'error':{'param':'tool_choice'}}",
+     REJECTS("forcing"), ""},
+    {"forcing that was not asked for", CHAT, "", 400, SAYS("Bad tool_choice"), FINAL, ""},
+    {"tools", CHAT, FORCED, 400, SAYS("m does not support tools"), REJECTS("tools"), ""},
+    {"tools without a flag", CHAT, FORCED, 500, SAYS("tools param requires --jinja flag"),
+     REJECTS("tools"), ""},
+    {"no route", CHAT, FORCED, 404, SAYS("No endpoints found that support tool use"),
+     REJECTS("tools"), ""},
+    {"native", CHAT, NATIVE, 400, SAYS("response_format is unavailable"), REJECTS("native"), ""},
+    {"the schema", ANTHROPIC, NATIVE, 400, SAYS("Schema is too complex"), REJECTS("native"), ""},
+    {"both", CHAT, NATIVE ",'tools':['f']", 400, SAYS("json mode excludes function calling"),
+     REJECTS("both"), ""},
+
+    {"inside a 200", CHAT, "", 200, "{'error':{'code':502}}", PASSING, ""},
+    {"inside a 200, flat", CHAT, "", 200, "{'object':'error','code':400,'message':'Odd'}", FINAL,
+     "Odd"},
+    {"inside a choice", CHAT, "", 200,
+     "{'choices':[{'message':{'content':'a'},'error':{'code':'429'}}]}",
+     "{'is':'rate_limited','retry':true}", ""},
+    {"as a finish reason", CHAT, "", 200, "{'choices':[{'message':{},'finish_reason':'error'}]}",
+     PASSING, "error"},
+    {"no choice", CHAT, "", 200, "{'choices':[]}", PASSING, "no message"},
+    {"no choice in a stream", CHAT, STREAM, 200, DONE, PASSING, "no message"},
+    {"no output", RESPONSES, "", 200, "{}", PASSING, "no output"},
+    {"no content", ANTHROPIC, "", 200, "{}", PASSING, "no content"},
+    {"no candidate", GEMINI, "", 200, "{}", PASSING, "no candidate"},
+    {"unknown finish", GEMINI, "", 200, "{'candidates':[{'finishReason':'OTHER'}]}", PASSING,
+     "OTHER"},
+    {"not JSON", CHAT, STREAM, 200, "<p>Sign in", PASSING, "Sign in"},
+    {"a garbled event", CHAT, STREAM, 200, DELTA("'content':'a'") EVENT("{x}") DONE, PASSING, ""},
+    {"after the finish", CHAT, STREAM, 200,
+     EVENT("{'choices':[{'finish_reason':'stop'}]}") EVENT("{'error':{'code':500}}") DONE,
+     PASSING, ""},
+    {"a bad call in a stream", CHAT, STREAM, 200,
+     DELTA("'content':'a'") "event: error\n" EVENT("{'error':{'code':'tool_use_failed'}}"),
+     "{'is':'bad call','text':'a'}", ""},
+    {"in a field of its own", CHAT, STREAM, 200,
+     "error: {'code':400,'type':'exceed_context_size_error'}\n\n", "{'is':'context_overflow'}", ""},
+    {"overloaded", ANTHROPIC, STREAM, 200,
+     EVENT("{'type':'error','error':{'type':'overloaded_error','message':'Busy'}}"), PASSING,
+     "Busy"},
+    {"a flat error event", RESPONSES, STREAM, 200,
+     EVENT("{'type':'error','code':'insufficient_quota','message':'Pay'}"),
+     "{'is':'rate_limited'}", "Pay"},
+    {"a failed response", RESPONSES, STREAM, 200,
+     EVENT("{'type':'response.failed','response':{'error':{'code':'server_error'}}}"), PASSING, ""},
+    {"another protocol's end", RESPONSES, STREAM, 200, DONE, "{'is':'network','retry':true}", ""},
+};
+/* clang-format on */
+
+START_TEST(errors_are_classified)
+{
+    rig r;
+    const char *name = error_cases[_i].name;
+    rig_open(&r, error_cases[_i].settings);
+    rig_send(&r, error_cases[_i].request);
+    rig_reply(&r, error_cases[_i].status, error_cases[_i].body);
+    assert_json(name, rig_describe(&r), rig_quote(&r, error_cases[_i].want));
+    assert_contains(name, buf_str(&r.reply->reason), error_cases[_i].words);
+    ck_assert_uint_eq(r.reply->usage.calls, r.reply->outcome != REPLY_FAILED);
+    rig_close(&r);
+}
+END_TEST
+
+START_TEST(a_retry_starts_afresh_after_a_failure_of_the_host)
+{
+    rig r;
+    tenon_failure stalled = {sizeof stalled, true, "timeout", .message = STR("stalled")};
+    rig_open(&r, CHAT);
+    rig_send(&r, STREAM);
+    rig_deliver(&r, (tenon_event){.data = str_of(rig_quote(&r, DELTA("'content':'a'") "data: {"))});
+    rig_deliver(&r, (tenon_event){.kind = TENON_EVENT_DONE, .failure = &stalled});
+    assert_json("stalled", rig_describe(&r), "{\"is\":\"timeout\",\"retry\":true}");
+    rig_reply(&r, 200, DELTA("'content':'b'") DONE);
+    assert_json("retried", rig_describe(&r), "{\"text\":\"b\"}");
+    rig_close(&r);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, errors_are_classified, error_cases);
+    tcase_add_test(tests, a_retry_starts_afresh_after_a_failure_of_the_host);
+}
