@@ -27,6 +27,52 @@ typedef struct tenon_call tenon_call;
 
 TENON_EXPORT const char *tenon_version(void);
 
+/* ---- Replacing HTTP ---- */
+
+typedef struct tenon_exchange tenon_exchange; /* one request and its reply */
+
+typedef struct tenon_header {
+    const char *name;
+    const char *value;
+} tenon_header;
+
+/* All that it points to lasts until the exchange is ended or cancelled. */
+typedef struct tenon_transport_request {
+    uint32_t size;
+    const char *method;
+    const char *url;
+    const tenon_header *headers; /* a provider's key is among them */
+    size_t header_count;
+    tenon_str body;
+    uint64_t idle_timeout_ms; /* how long the server may stay silent */
+} tenon_transport_request;
+
+enum {
+    TENON_TRANSPORT_NO_WAITS = 1 << 0, /* no server is behind it: skip back-off and rate limits */
+};
+
+/* Carries requests in place of libcurl. Retries, limits, redirects and keys stay the host's. */
+typedef struct tenon_transport {
+    uint32_t size;
+    uint32_t flags;
+    /* Starts an exchange, to be answered now or later with the four functions below. */
+    void (*send)(tenon_exchange *exchange, const tenon_transport_request *request, void *user);
+    /* The reply is no longer wanted, and the exchange is gone once this returns. Optional for a
+     * transport that always ends an exchange inside `send`. */
+    void (*cancel)(tenon_exchange *exchange, void *user);
+    void *user;
+} tenon_transport;
+
+/* A reply is a status, its headers, the pieces of its body and an end, in that order.
+ * tenon_exchange_data returns false once the body is too large to take: end the exchange then. */
+TENON_EXPORT void tenon_exchange_status(tenon_exchange *exchange, int status);
+TENON_EXPORT void tenon_exchange_header(tenon_exchange *exchange, tenon_str name, tenon_str value);
+TENON_EXPORT bool tenon_exchange_data(tenon_exchange *exchange, tenon_str bytes);
+
+/* Ends an exchange, at any point: with NULL if the reply is whole, else with a failure whose code
+ * is usually "network" or "timeout". The host puts the origin in front of its message. */
+TENON_EXPORT void tenon_exchange_end(tenon_exchange *exchange, const tenon_failure *failure);
+
 /* ---- Hosts ---- */
 
 enum {
@@ -38,6 +84,7 @@ typedef struct tenon_host_options {
     uint32_t size;
     uint32_t allow; /* by default nodes can reach neither files nor programs */
     void *uv_loop;  /* a uv_loop_t to work on, which outlives the host; default: its own */
+    const tenon_transport *transport; /* the host copies it; default: libcurl */
 } tenon_host_options;
 
 TENON_EXPORT tenon_status tenon_host_new(tenon_host **out, const tenon_host_options *options,
@@ -100,8 +147,8 @@ typedef struct tenon_tool {
      * tenon_call_fail. `arguments` is a JSON object that lasts until then. */
     void (*call)(tenon_call *call, tenon_str arguments, void *user);
 
-    /* The caller has gone, so the result will be dropped. The call must still be ended. Optional.
-     */
+    /* The caller has gone, so the result will be dropped. The call must still be ended. It is
+     * called on the loop thread, from inside tenon_run_free and tenon_host_free too. Optional. */
     void (*cancel)(tenon_call *call, void *user);
     void *user;
 } tenon_tool;
@@ -117,7 +164,7 @@ TENON_EXPORT void tenon_call_return(tenon_call *call, tenon_str result);
 TENON_EXPORT void tenon_call_fail(tenon_call *call, const char *code, tenon_str message);
 
 /* The group for runs that this call starts, so that they inherit the caller's deadline, budget and
- * cancellation, and add to its usage. NULL if memory ran out. Owns: the call. */
+ * cancellation, and add to its usage. Owns: the call. */
 TENON_EXPORT tenon_group *tenon_call_group(tenon_call *call);
 
 /* ---- Groups ---- */
