@@ -1,0 +1,7 @@
+add_library(tenon_stock STATIC stock.c)
+target_link_libraries(tenon_stock PUBLIC tenon_json)
+
+foreach(name core_value file_list file_read http_request process_run)
+    tenon_add_module(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE tenon_stock)
+endforeach()

@@ -26,6 +26,7 @@ struct tenon_call {
     tenon_group group;
     call_op *op; /* NULL once the caller has gone */
     tenon_tool tool;
+    void *run_user;
     buf arguments;
     uv_work_t work;
     pthread_t loop_thread;
@@ -93,6 +94,11 @@ void tenon_call_fail(tenon_call *call, const char *code, tenon_str message)
 tenon_group *tenon_call_group(tenon_call *call)
 {
     return &call->group;
+}
+
+void *tenon_call_user(const tenon_call *call)
+{
+    return call->run_user;
 }
 
 static const tenon_failure *take_result(call_op *c, buf *result)
@@ -199,6 +205,7 @@ static void perform(op *o)
     group_open(&call->group, GROUP_CALL, host, &o->run->group);
     call->group.number = o->number;
     call->op = c;
+    call->run_user = o->run->user;
     call->tool = c->tool->tool;
     call->arguments = c->arguments;
     c->arguments = (buf){0};

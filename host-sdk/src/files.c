@@ -91,7 +91,9 @@ static void write_entry(buf *out, int folder, const char *name)
     buf_putc(out, '{');
     json_put_string(out, "name", str_of(name));
     json_put_string(out, "type",
-                    str_of(file ? "file" : S_ISDIR(info.st_mode) ? "folder" : "other"));
+                    str_of(file                    ? "file"
+                           : S_ISDIR(info.st_mode) ? "folder"
+                                                   : "other"));
     json_put_uint(out, "size", file ? (uint64_t)info.st_size : 0);
     buf_putc(out, '}');
 }

@@ -5,7 +5,7 @@
 #include "src/node.h"
 
 typedef enum run_phase {
-    RUN_QUEUED,   /* its node has not been started */
+    RUN_QUEUED, /* its node has not been started */
     RUN_ACTIVE,
     RUN_FINISHED, /* its outcome is fixed */
 } run_phase;

@@ -4,6 +4,8 @@
 #include "base/table.h"
 #include "src/host.h"
 
+struct provider;
+
 typedef struct scope_tool {
     tenon_tool tool; /* its texts are the scope's copies */
     tenon_tool_info info;

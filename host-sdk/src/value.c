@@ -5,7 +5,7 @@
 #include <tenon/host.h>
 
 /* `type` JSON_ABSENT takes any. */
-static tenon_status find(json *out, str text, const char *pointer, json_type type)
+static tenon_status find(json *out, str text, const char *pointer, json_kind type)
 {
     json_doc doc = {0};
     const json *root = json_read(&doc, text, JSON_STRICT);

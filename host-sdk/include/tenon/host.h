@@ -167,6 +167,9 @@ TENON_EXPORT void tenon_call_fail(tenon_call *call, const char *code, tenon_str 
  * cancellation, and add to its usage. Owns: the call. */
 TENON_EXPORT tenon_group *tenon_call_group(tenon_call *call);
 
+/* The `user` that the calling run was started with. [any thread] */
+TENON_EXPORT void *tenon_call_user(const tenon_call *call);
+
 /* ---- Groups ---- */
 
 /* Progress in a run. `fields` is a JSON object on one line; docs/events.md has the events. */

@@ -90,8 +90,8 @@ void tenon_exchange_header(tenon_exchange *x, tenon_str name, tenon_str value)
     reply *r = &x->reply;
     if (r->refusal)
         return;
-    if (++r->header_count > MAX_HEADERS ||
-        r->headers.len + name.len + value.len > MAX_HEADER_KIB << 10) {
+    if (++r->header_count > MAX_HEADERS || r->headers.len + name.len + value.len > MAX_HEADER_KIB
+                                                                                       << 10) {
         r->refusal = failure_new("limit_exceeded", false,
                                  "%s: the reply has more than %d headers or %d KiB of them",
                                  x->route->url.origin.ptr, MAX_HEADERS, MAX_HEADER_KIB);
@@ -119,8 +119,9 @@ bool tenon_exchange_data(tenon_exchange *x, tenon_str bytes)
     int limit = is_streamed(x) ? MAX_STREAM_MIB : MAX_BODY_MIB;
     r->received += bytes.len;
     if (!r->refusal && r->received > (size_t)limit << 20)
-        r->refusal = failure_new("limit_exceeded", false, "%s: the reply is over the limit of %d MiB",
-                                 x->route->url.origin.ptr, limit);
+        r->refusal =
+            failure_new("limit_exceeded", false, "%s: the reply is over the limit of %d MiB",
+                        x->route->url.origin.ptr, limit);
     if (r->refusal)
         return false;
     buf_add(data, bytes);
@@ -131,9 +132,9 @@ bool tenon_exchange_data(tenon_exchange *x, tenon_str bytes)
     if (is_streamed(x)) {
         publish_headers(x);
         blank(x, data, SECRET_IN_SUCCESS);
-        size_t held =
-            x->provider ? secrets_pending(&x->provider->secrets, buf_str(data), SECRET_IN_SUCCESS)
-                        : 0;
+        size_t held = x->provider
+                          ? secrets_pending(&x->provider->secrets, buf_str(data), SECRET_IN_SUCCESS)
+                          : 0;
         if (data->len > held)
             op_stream(&x->op, data->len - held);
     }
@@ -145,9 +146,10 @@ static const tenon_failure *transport_failure(const tenon_exchange *x, const ten
     buf text = {0};
     buf_printf(&text, "%s: %.*s", x->route->url.origin.ptr, STR_ARG(cause->message));
     blank(x, &text, SECRET_IN_FAILURE);
-    const tenon_failure *failure = text.failed ? &failure_no_memory
-                                               : failure_new(cause->code ? cause->code : "network",
-                                                             cause->retryable, "%s", buf_cstr(&text));
+    const tenon_failure *failure = text.failed
+                                       ? &failure_no_memory
+                                       : failure_new(cause->code ? cause->code : "network",
+                                                     cause->retryable, "%s", buf_cstr(&text));
     buf_free(&text);
     return failure;
 }

@@ -93,8 +93,7 @@ tenon_status route_read_headers(route *r, header_set *set, str text, tenon_error
     return status ? status : header_set_read(set, object, &r->memory, err);
 }
 
-tenon_status route_set(route *r, str method, str address, header_set *headers,
-                       tenon_error *err)
+tenon_status route_set(route *r, str method, str address, header_set *headers, tenon_error *err)
 {
     if (method.len && !is_token(method))
         return error_set(err, TENON_INVALID, "the method must be one word, such as GET or POST");
@@ -161,7 +160,8 @@ tenon_status route_redirect(route **out, const route *from, str location, bool a
         str name = str_of(from->headers[i].name);
         if ((str_eq(to.origin, from->url.origin) || may_cross_origins(name)) &&
             !(as_get && str_eq_nocase(name, STR("Content-Type"))))
-            status = header_set_put(&headers, name, str_of(from->headers[i].value), &r->memory, err);
+            status =
+                header_set_put(&headers, name, str_of(from->headers[i].value), &r->memory, err);
     }
     if (!status)
         status = route_set(r, str_of(as_get ? "GET" : from->method), to.whole, &headers, err);

@@ -38,8 +38,7 @@ typedef struct route {
 route *route_new(void);
 /* Completes a route from headers whose texts are in its memory. An empty method is GET.
  * Fails: TENON_INVALID, TENON_NO_MEMORY. */
-tenon_status route_set(route *r, str method, str address, header_set *headers,
-                       tenon_error *err);
+tenon_status route_set(route *r, str method, str address, header_set *headers, tenon_error *err);
 void route_release(route *r);
 
 static inline route *route_hold(route *r)

@@ -6,7 +6,8 @@
 
 enum { CONNECT_SECONDS = 30, TLS_BUFFER = 16 * 1024 };
 
-/* ---- Callbacks. They only note what happened; nodes hear of it after libcurl has returned. ---- */
+/* ---- Callbacks. They only note what happened; nodes hear of it after libcurl has returned. ----
+ */
 
 static void hear(transfer *t)
 {
