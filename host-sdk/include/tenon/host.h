@@ -253,7 +253,8 @@ TENON_EXPORT void tenon_run_cancel(tenon_run *run);
 /* A run in flight is cancelled, with no call to on_end. */
 TENON_EXPORT void tenon_run_free(tenon_run *run);
 
-/* Once a run has ended. Owns: the run. Values are JSON on one line, or absent. */
+/* Once a run has ended. Owns: the run. Values are JSON on one line, or absent. They and a
+ * failure's texts end in NUL. */
 TENON_EXPORT const tenon_failure *tenon_run_failure(const tenon_run *run); /* NULL: success */
 TENON_EXPORT tenon_str tenon_run_output(const tenon_run *run, const char *port);
 TENON_EXPORT tenon_str tenon_run_result(tenon_run *run); /* see TENON_PORT_MAIN */
