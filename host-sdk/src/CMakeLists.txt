@@ -9,8 +9,10 @@ add_library(tenon SHARED
 set_target_properties(tenon PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(tenon PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host-sdk/include>)
-target_compile_definitions(tenon PRIVATE
-    TENON_VERSION="${PROJECT_VERSION}" $<$<BOOL:${TENON_SANITIZE}>:TENON_SANITIZED>)
+target_compile_definitions(tenon PRIVATE TENON_VERSION="${PROJECT_VERSION}")
+if(TENON_SANITIZE)
+    target_compile_definitions(tenon PRIVATE TENON_SANITIZED)
+endif()
 target_link_libraries(tenon PRIVATE
     tenon_schema tenon_json PkgConfig::CURL PkgConfig::UV Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions)
