@@ -1,0 +1,210 @@
+#include "runner/encode.h"
+
+typedef enum url_part { URL_AUTHORITY, URL_PATH, URL_QUERY } url_part;
+
+typedef struct joiner {
+    buf *out;
+    const text_piece *piece; /* the one being added */
+    const text_piece *end;
+    /* The segment that `out` ends in: where it starts, and the last value that has a part in it. */
+    size_t segment;
+    const text_piece *in_segment;
+    url_part part;
+    const text_piece *culprit;
+} joiner;
+
+static bool has_any(str text, str characters)
+{
+    for (size_t i = 0; i < characters.len; i++)
+        if (text.len && memchr(text.ptr, characters.ptr[i], text.len))
+            return true;
+    return false;
+}
+
+/* The file and the environment are the author's; all else comes from rows, servers and models. */
+static bool is_authors(const text_piece *piece)
+{
+    return !piece->from || piece->origin == TERM_LITERAL || piece->origin == TERM_ENV;
+}
+
+static str segment_of(const joiner *j)
+{
+    return str_after(buf_str(j->out), j->segment);
+}
+
+/* ---- URLs ---- */
+
+static bool is_dot_segment(str segment)
+{
+    static const char *const forms[] = {"", ".", "..", "%2e", ".%2e", "%2e.", "%2e%2e"};
+    for (size_t i = 0; i < COUNT(forms); i++)
+        if (str_eq_nocase(segment, str_of(forms[i])))
+            return true;
+    return false;
+}
+
+static const char *end_url_segment(joiner *j)
+{
+    if (j->part == URL_PATH && j->in_segment && is_dot_segment(segment_of(j))) {
+        j->culprit = j->in_segment;
+        return "would make a part of the URL's path empty, \".\" or \"..\"";
+    }
+    j->in_segment = NULL;
+    j->segment = j->out->len + 1;
+    return NULL;
+}
+
+static const char *add_url_words(joiner *j, str words)
+{
+    for (size_t i = 0; i < words.len; i++) {
+        char c = words.ptr[i];
+        str before = buf_str(j->out);
+        bool of_scheme = j->part == URL_AUTHORITY && c == '/' &&
+                         (str_ends(before, STR(":")) || str_ends(before, STR(":/")));
+        if ((c == '/' && !of_scheme && j->part != URL_QUERY) || c == '?' || c == '#') {
+            const char *problem = end_url_segment(j);
+            if (problem)
+                return problem;
+            j->part = c == '/' ? URL_PATH : URL_QUERY;
+        }
+        buf_putc(j->out, c);
+    }
+    return NULL;
+}
+
+static bool is_label_character(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '-' || c == '_';
+}
+
+static void add_percent_encoded(buf *out, str text)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (is_label_character(c) || c == '.' || c == '~')
+            buf_putc(out, c);
+        else
+            buf_add(out, (str){(char[]){'%', digits[(unsigned char)c >> 4], digits[c & 15]}, 3});
+    }
+}
+
+/* The first of `characters` in the author's words after this piece, or NUL. */
+static char next_written(const joiner *j, const char *characters)
+{
+    for (const text_piece *piece = j->piece + 1; piece < j->end; piece++)
+        for (size_t i = 0; !piece->from && i < piece->text.len; i++)
+            if (piece->text.ptr[i] && strchr(characters, piece->text.ptr[i]))
+                return piece->text.ptr[i];
+    return '\0';
+}
+
+/* A value may fill a gap that the author left in the host: all of it, a label, or the port. It may
+ * not run on from a name that is already whole. */
+static const char *add_to_host(joiner *j)
+{
+    str value = j->piece->text, before = buf_str(j->out);
+    bool opens = str_ends(before, STR("//"));
+    bool has_suffix = next_written(j, "./?#") == '.';
+    bool fits = value.len &&
+                (opens || has_suffix || str_ends(before, STR(":")) || str_ends(before, STR(".")));
+    for (size_t i = 0; i < value.len; i++) {
+        char c = value.ptr[i];
+        fits &= is_label_character(c) || (opens && (c == '.' || (c == ':' && !has_suffix)));
+    }
+    buf_add(j->out, value);
+    return fits ? NULL : "would change the URL's host; to add to the path, write \"/\" before it";
+}
+
+static const char *add_to_url(joiner *j, bool opens)
+{
+    const text_piece *piece = j->piece;
+    if (!piece->from)
+        return add_url_words(j, piece->text);
+    if (opens) {
+        str base = piece->text;
+        /* A base may be given with or without its last slash. */
+        if (piece + 1 < j->end && !piece[1].from && str_starts(piece[1].text, STR("/")) &&
+            str_ends(base, STR("/")))
+            base.len--;
+        return add_url_words(j, base);
+    }
+    if (j->part == URL_AUTHORITY && next_written(j, "@/?#") != '@')
+        return is_authors(piece) ? add_url_words(j, piece->text) : add_to_host(j);
+    j->in_segment = piece;
+    add_percent_encoded(j->out, piece->text);
+    return NULL;
+}
+
+/* ---- Paths ---- */
+
+static const char leaves_folder[] = "would leave the folder that the path names";
+
+static const char *end_path_segment(joiner *j)
+{
+    if (j->in_segment && str_is(segment_of(j), "..")) {
+        j->culprit = j->in_segment;
+        return leaves_folder;
+    }
+    j->in_segment = NULL;
+    j->segment = j->out->len + 1;
+    return NULL;
+}
+
+/* A value that opens a path names the folder, unless a model gave it. */
+static const char *add_to_path(joiner *j, bool opens)
+{
+    const text_piece *piece = j->piece;
+    bool confined = !is_authors(piece) && (!opens || piece->origin == TERM_ARGS);
+    if (piece->from && has_any(piece->text, STR("\0")))
+        return "holds a NUL, which a path cannot";
+    if (confined && !j->out->len && str_starts(piece->text, STR("/")))
+        return leaves_folder;
+    if (opens && !is_authors(piece) && !piece->text.len && piece + 1 < j->end)
+        return "is empty, so the path would start in another folder";
+    if (confined)
+        j->in_segment = piece;
+    for (size_t i = 0; i < piece->text.len; i++) {
+        const char *problem = piece->text.ptr[i] == '/' ? end_path_segment(j) : NULL;
+        if (problem)
+            return problem;
+        if (confined)
+            j->in_segment = piece;
+        buf_putc(j->out, piece->text.ptr[i]);
+    }
+    return NULL;
+}
+
+/* ---- Headers and arguments ---- */
+
+static const char *add_verbatim(joiner *j, text_place place)
+{
+    const text_piece *piece = j->piece;
+    if (piece->from && place == PLACE_HEADER && has_any(piece->text, STR("\r\n\0")))
+        return "holds a line break or a NUL, which a header cannot";
+    if (piece->from && place == PLACE_ARGUMENT && piece->origin == TERM_ARGS && !j->out->len &&
+        str_starts(piece->text, STR("-")))
+        return "starts with \"-\", so the program would take it for an option";
+    buf_add(j->out, piece->text);
+    return NULL;
+}
+
+const char *encode_text(buf *out, text_place place, const text_piece *pieces, size_t count,
+                        const text_piece **culprit)
+{
+    joiner j = {.out = out, .end = pieces + count};
+    const char *problem = NULL;
+    for (j.piece = pieces; j.piece < j.end && !problem && !out->failed; j.piece++) {
+        j.culprit = j.piece;
+        if (place == PLACE_URL)
+            problem = add_to_url(&j, j.piece == pieces);
+        else if (place == PLACE_PATH)
+            problem = add_to_path(&j, j.piece == pieces);
+        else
+            problem = add_verbatim(&j, place);
+    }
+    if (!problem && !out->failed)
+        problem = place == PLACE_URL ? end_url_segment(&j) : end_path_segment(&j);
+    *culprit = j.culprit;
+    return problem;
+}

@@ -1,0 +1,26 @@
+/* A FunctionError: why a node, a run or a row failed. */
+#ifndef RUNNER_FAILURE_H
+#define RUNNER_FAILURE_H
+
+#include "base/buf.h"
+
+typedef struct failure {
+    const char *code;
+    str node; /* ids joined by "/", down through pipelines used as nodes; empty for no node */
+    str message;
+    str details; /* a JSON object, or absent */
+    bool retryable;
+} failure;
+
+/* Borrows the error's message. */
+failure failure_of_error(tenon_status status, const tenon_error *err);
+
+/* A copy, with the id `under` put before its node and `prefix` before its message. Never NULL: if
+ * memory runs out, it is a failure that says so. */
+const failure *failure_keep(const failure *cause, str under, str prefix);
+void failure_free(const failure *kept);
+
+/* Appends the object that users see. */
+void failure_write(buf *out, const failure *f);
+
+#endif

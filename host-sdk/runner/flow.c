@@ -1,0 +1,357 @@
+#include "runner/flow.h"
+
+#include "base/error.h"
+#include "runner/each.h"
+
+#include <stdlib.h>
+
+typedef struct node_state {
+    task task; /* first, so that a task's end leads back here */
+    flow *owner;
+    each *items;
+    struct node_state *next_ready;
+    size_t waiting; /* edges whose other node has not ended */
+    bool need_skipped;
+} node_state;
+
+/* The arrays follow it in one allocation. */
+struct flow {
+    pipeline *pipeline;
+    tenon_group *group;
+    void (*on_end)(flow *ended, void *user);
+    void *user;
+    node_state *nodes;
+    slot *slots;
+    buf *reports; /* for each node, if the pipeline keeps them; empty for one that was skipped */
+    slot outputs;
+    node_state *first_ready;
+    node_state *last_ready;
+    size_t running;
+    const failure *failure;
+    bool ended;
+};
+
+static void fail(flow *f, const failure *cause, str node)
+{
+    if (f->failure)
+        return;
+    f->failure = failure_keep(cause, node, STR(""));
+    tenon_group_cancel(f->group);
+}
+
+static void fail_for_memory(flow *f)
+{
+    tenon_error err;
+    failure cause = failure_of_error(error_no_memory(&err), &err);
+    fail(f, &cause, STR(""));
+}
+
+/* ---- When a node ends ---- */
+
+/* `cause` is its failure, or NULL. */
+static void write_port(buf *out, const node_state *n, size_t port, const failure *cause)
+{
+    const step *s = n->task.step;
+    if (port == s->output_count && cause) {
+        const failure *named = failure_keep(cause, s->id, STR(""));
+        failure_write(out, named);
+        failure_free(named);
+    } else if (n->items) {
+        each_write_output(out, n->items, port);
+    } else if (port < s->output_count) {
+        buf_add(out, task_output(&n->task, port));
+    }
+}
+
+static void publish(node_state *n, bool skipped, const failure *cause)
+{
+    const step *s = n->task.step;
+    for (size_t port = 0; port <= s->output_count; port++) {
+        if (!s->outputs[port].slot)
+            continue;
+        slot *value = &n->owner->slots[s->outputs[port].slot];
+        if (!skipped)
+            write_port(&value->owned, n, port, cause);
+        if (!slot_use_owned(value))
+            fail_for_memory(n->owner);
+        value->skipped = !value->text.len && (skipped || cause || port == s->output_count);
+    }
+}
+
+static void write_node_report(buf *out, const node_state *n, const failure *cause)
+{
+    const step *s = n->task.step;
+    bool has_usage = false;
+    buf_puts(out, cause ? "{\"status\":\"error\"" : "{\"status\":\"success\"");
+    for (size_t port = 0; port <= s->output_count; port++) {
+        str name = s->outputs[port].name;
+        size_t start = out->len;
+        buf_putc(out, ',');
+        /* HTTP has a `status` too, and an object cannot have two. */
+        json_write_string(out, str_is(name, "status") ? STR("statusOutput") : name);
+        buf_putc(out, ':');
+        size_t value_start = out->len;
+        write_port(out, n, port, cause);
+        if (out->len == value_start)
+            out->len = start;
+        else
+            has_usage |= str_is(name, "usage");
+    }
+    tenon_usage usage = n->items        ? each_usage(n->items)
+                        : n->task.child ? flow_usage(n->task.child)
+                                        : (tenon_usage){0};
+    if (!has_usage && usage.calls) {
+        json_write_key(out, "usage");
+        json_write_usage(out, &usage);
+    }
+    buf_putc(out, '}');
+}
+
+/* Frees each value that no node has still to read. Tools and the outputs never let go of theirs. */
+static void release_reads(flow *f, const step *s)
+{
+    for (const reference *r = s->references.first; r; r = r->next)
+        for (const term *t = r->terms; t; t = t->next)
+            if ((t->kind == TERM_INPUTS || t->node) && --f->slots[t->slot].readers_left == 0)
+                slot_free(&f->slots[t->slot]);
+}
+
+static void make_ready(flow *f, node_state *n)
+{
+    *(f->first_ready ? &f->last_ready->next_ready : &f->first_ready) = n;
+    f->last_ready = n;
+}
+
+static void settle(node_state *n, bool skipped)
+{
+    flow *f = n->owner;
+    const step *s = n->task.step;
+    failure reason;
+    const failure *cause = task_failed(&n->task, &reason) ? &reason : NULL;
+    if (cause && !task_may_continue(s, cause))
+        fail(f, cause, s->id);
+    if (!f->failure)
+        publish(n, skipped, cause);
+    if (f->reports && !skipped)
+        write_node_report(&f->reports[s->index], n, cause);
+    if (s->each)
+        release_reads(f, s);
+    each_free(n->items);
+    n->items = NULL;
+    task_clear(&n->task);
+
+    for (const edge *e = s->followers; e; e = e->next_to) {
+        node_state *follower = &f->nodes[e->from->index];
+        follower->need_skipped |= skipped && e->is_need;
+        if (--follower->waiting == 0)
+            make_ready(f, follower);
+    }
+}
+
+/* ---- Starting nodes ---- */
+
+static bool reads_skipped(const step *s, const frame *view)
+{
+    for (const reference *r = s->references.first; r; r = r->next)
+        if (reference_is_skipped(r, view))
+            return true;
+    return false;
+}
+
+static void launch(node_state *n)
+{
+    flow *f = n->owner;
+    const step *s = n->task.step;
+    frame view = {.slots = f->slots};
+    task_state state = TASK_SKIPPED;
+    if (!n->need_skipped && !reads_skipped(s, &view))
+        state = s->each ? each_start(&n->items, &n->task, f->group)
+                        : task_start(&n->task, &view, f->group, s->id.ptr);
+    if (!s->each)
+        release_reads(f, s);
+    if (state == TASK_RUNNING)
+        f->running++;
+    else
+        settle(n, state == TASK_SKIPPED);
+}
+
+static void render_outputs(flow *f)
+{
+    frame view = {.slots = f->slots, .for_outputs = true};
+    tenon_error err;
+    tenon_status status = render(&f->outputs.owned, f->pipeline->outputs, &view, &err);
+    /* The nodes of a pipeline that uses this one read its outputs one by one. */
+    if (!status && slot_use_owned(&f->outputs) && f->pipeline->is_child && !slot_index(&f->outputs))
+        status = json_error(&f->outputs.doc, f->outputs.text, &err);
+    if (status) {
+        failure cause = failure_of_error(status, &err);
+        f->failure = failure_keep(&cause, STR(""), STR("in the outputs: "));
+    }
+}
+
+/* Starts what is ready. Returns whether the flow has ended. */
+static bool advance(flow *f)
+{
+    while (f->first_ready && !f->failure) {
+        node_state *n = f->first_ready;
+        f->first_ready = n->next_ready;
+        launch(n);
+    }
+    if (f->running)
+        return false;
+    if (!f->failure)
+        render_outputs(f);
+    return f->ended = true;
+}
+
+static void on_node_end(task *ended)
+{
+    node_state *n = (node_state *)ended;
+    flow *f = n->owner;
+    f->running--;
+    settle(n, false);
+    if (advance(f))
+        f->on_end(f, f->user);
+}
+
+static flow *flow_new(pipeline *p, const flow_options *options)
+{
+    size_t report_count = p->options.report ? p->node_count : 0;
+    flow *f = calloc(1, sizeof *f + p->node_count * sizeof *f->nodes +
+                            p->slot_count * sizeof *f->slots + report_count * sizeof *f->reports);
+    if (!f)
+        return NULL;
+    f->pipeline = p;
+    f->on_end = options->on_end;
+    f->user = options->user;
+    f->nodes = (node_state *)(f + 1);
+    f->slots = (slot *)(f->nodes + p->node_count);
+    f->reports = report_count ? (buf *)(f->slots + p->slot_count) : NULL;
+    for (size_t i = 0; i < p->slot_count; i++)
+        f->slots[i].readers_left = p->slot_readers[i];
+    for (size_t i = 0; i < p->node_count; i++) {
+        f->nodes[i] = (node_state){
+            .task = {.step = &p->nodes[i], .slots = f->slots, .on_end = on_node_end},
+            .owner = f,
+            .waiting = p->nodes[i].wait_count,
+        };
+        if (!f->nodes[i].waiting)
+            make_ready(f, &f->nodes[i]);
+    }
+    return f;
+}
+
+tenon_status flow_start(flow **out, pipeline *p, const json *inputs, const flow_options *options,
+                        tenon_error *err)
+{
+    flow *f = flow_new(p, options);
+    if (!f)
+        return error_no_memory(err);
+    tenon_group_options group = options->group;
+    group.size = sizeof group;
+    tenon_status status = tenon_group_new(&f->group, p->host, &group, err);
+    if (status) {
+        flow_free(f);
+        return status;
+    }
+    slot *lent = &f->slots[INPUTS_SLOT];
+    lent->text = json_text(inputs);
+    lent->root = inputs;
+    if (!advance(f) && lent->readers_left)
+        json_write(&lent->owned, inputs);
+    if (!slot_use_owned(lent))
+        fail_for_memory(f);
+    *out = f;
+    return TENON_OK;
+}
+
+bool flow_has_ended(const flow *f)
+{
+    return f->ended;
+}
+
+void flow_cancel(flow *f)
+{
+    tenon_group_cancel(f->group);
+}
+
+void flow_free(flow *f)
+{
+    if (!f)
+        return;
+    for (size_t i = 0; i < f->pipeline->node_count; i++) {
+        each_free(f->nodes[i].items);
+        task_clear(&f->nodes[i].task);
+        if (f->reports)
+            buf_free(&f->reports[i]);
+    }
+    for (size_t i = 0; i < f->pipeline->slot_count; i++)
+        slot_free(&f->slots[i]);
+    slot_free(&f->outputs);
+    tenon_group_free(f->group);
+    failure_free(f->failure);
+    free(f);
+}
+
+/* ---- Results ---- */
+
+tenon_usage flow_usage(const flow *f)
+{
+    return tenon_group_usage(f->group);
+}
+
+const failure *flow_failure(const flow *f)
+{
+    return f->failure;
+}
+
+str flow_outputs(const flow *f)
+{
+    return f->outputs.text;
+}
+
+str flow_output(const flow *f, str name)
+{
+    return json_text(json_member(f->outputs.root, name));
+}
+
+static void write_result(buf *out, str outputs, const failure *cause, const tenon_usage *usage)
+{
+    json_write_comma(out);
+    if (cause) {
+        buf_add(out, STR("\"status\":\"error\",\"outputs\":{},\"error\":"));
+        failure_write(out, cause);
+    } else {
+        buf_add(out, STR("\"status\":\"success\",\"outputs\":"));
+        buf_add(out, outputs);
+    }
+    buf_add(out, STR(",\"usage\":"));
+    json_write_usage(out, usage);
+}
+
+void flow_write_result(buf *out, const flow *f)
+{
+    tenon_usage usage = flow_usage(f);
+    write_result(out, flow_outputs(f), f->failure, &usage);
+}
+
+void flow_write_refusal(buf *out, const failure *cause)
+{
+    write_result(out, STR(""), cause, &(tenon_usage){0});
+}
+
+void flow_write_report(buf *out, const flow *f)
+{
+    buf_putc(out, '{');
+    flow_write_result(out, f);
+    buf_puts(out, ",\"nodes\":{");
+    for (size_t i = 0; i < f->pipeline->node_count; i++) {
+        const buf *report = &f->reports[i];
+        json_write_comma(out);
+        json_write_string(out, f->pipeline->nodes[i].id);
+        buf_putc(out, ':');
+        buf_add(out, report->len ? buf_str(report) : STR("{\"status\":\"skipped\"}"));
+        out->failed |= report->failed;
+    }
+    buf_puts(out, "}}");
+}

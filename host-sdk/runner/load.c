@@ -1,0 +1,269 @@
+/* From a path to a pipeline: the file's top level, and the files that it uses. */
+#include "base/error.h"
+#include "runner/model.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct loader {
+    tenon_host *host;
+    fault_list *faults;
+    pipeline *first;
+    pipeline *last;
+    table files; /* by identity */
+    size_t depth;
+};
+
+void *pipeline_alloc(pipeline *p, size_t count, size_t item_size)
+{
+    void *room = arena_alloc(&p->memory, count, item_size);
+    if (!room)
+        source_no_memory(&p->source);
+    return room;
+}
+
+void require_variables(pipeline *p, const template *t)
+{
+    if (t->unset && !p->options.check_only)
+        REFERENCE_FAULT(&p->source, t->unset,
+                        "the environment variable %.*s is not set; set it, or give a fallback "
+                        "after \"??\"",
+                        STR_ARG(t->unset->terms->name));
+}
+
+const template *compile_setting(pipeline *p, const json *value, uint32_t flags)
+{
+    reference_list found = {.source = &p->source, .memory = &p->memory};
+    const template *t = template_compile(&found, value, flags);
+    for (const reference *r = found.first; r; r = r->next)
+        if (r->varies)
+            REFERENCE_FAULT(&p->source, r,
+                            "this is read once, before any run, so only ${env.NAME} can stand "
+                            "here (for a literal \"${\", write \"$${\")");
+    return t && !t->varies && !t->faulty ? t : NULL;
+}
+
+const json *evaluate(pipeline *p, const template *t)
+{
+    const json *value = NULL;
+    tenon_error err;
+    buf text = {0};
+    tenon_status status = render(&text, t, &(frame){0}, &err);
+    if (!status && text.len)
+        status = json_load(&value, &p->memory, buf_str(&text), &err);
+    if (status)
+        source_error(&p->source, t->at, status, &err);
+    buf_free(&text);
+    return value;
+}
+
+const json *read_setting(pipeline *p, const json *value)
+{
+    const template *t = json_is_set(value) ? compile_setting(p, value, 0) : NULL;
+    if (t)
+        require_variables(p, t);
+    return t && !t->unset ? evaluate(p, t) : NULL;
+}
+
+schema *read_schema(pipeline *p, const json *value)
+{
+    const json *setting = read_setting(p, value);
+    schema *compiled = NULL;
+    tenon_error err;
+    tenon_status status = setting ? schema_compile(&compiled, json_text(setting), &err) : TENON_OK;
+    if (status)
+        source_error(&p->source, value, status, &err);
+    return compiled;
+}
+
+static void read_input_schema(pipeline *p)
+{
+    const json *inputs = json_get(p->source.root, "inputs");
+    p->input_schema = read_schema(p, inputs);
+    if (!p->input_schema || !json_is(inputs, JSON_OBJECT))
+        return;
+    const json *document = schema_document(p->input_schema);
+    const json *first = json_first(document);
+    if (!(schema_types(p->input_schema) & SCHEMA_OBJECT))
+        source_fault(&p->source, inputs, "the schema of the inputs must take an object");
+    /* {ticket: string} is a valid JSON Schema that says nothing, and not what its author means. */
+    else if (first && schema_types(p->input_schema) == SCHEMA_ANY &&
+             !json_get(document, "properties") && !json_get(document, "required") &&
+             !json_get(document, "$ref") && !json_get(document, "$schema"))
+        source_fault(&p->source, inputs,
+                     "write the inputs as a list, such as [{name: %.*s, type: string}], or as a "
+                     "JSON Schema with \"type: object\"",
+                     STR_ARG(json_inner(json_key(first))));
+    JSON_EACH (property, json_get(document, "properties"))
+        p->fills_schema_defaults |= json_get(property, "default") != NULL;
+}
+
+static void read_outputs(pipeline *p)
+{
+    p->output_references = (reference_list){.source = &p->source, .memory = &p->memory};
+    p->outputs = pipeline_alloc(p, 1, sizeof *p->outputs);
+    const json *outputs = json_get(p->source.root, "outputs");
+    if (!p->outputs)
+        return;
+    *p->outputs = (template){.kind = TEMPLATE_MAP, .at = outputs};
+    if (!source_expect(&p->source, outputs, JSON_OBJECT, "a map from names to values"))
+        return;
+    template **tail = &p->outputs->children;
+    JSON_EACH (member, outputs) {
+        *tail = template_compile_member(&p->output_references, member, 0);
+        if (!*tail)
+            return;
+        require_variables(p, *tail);
+        tail = &(*tail)->next;
+    }
+}
+
+static bool open_scope(pipeline *p)
+{
+    str path = p->source.path;
+    const char *slash = memrchr(path.ptr, '/', path.len);
+    p->folder = arena_copy(&p->memory, slash ? str_between(path.ptr, slash + 1) : STR(""));
+    tenon_error err;
+    tenon_status status = tenon_scope_new(&p->scope, p->host, slash ? p->folder.ptr : NULL, &err);
+    if (status)
+        source_error(&p->source, NULL, status, &err);
+    return !status;
+}
+
+static void read_pipeline(loader *l, pipeline *p)
+{
+    static const char *const keys[] = {"name",  "description", "inputs",  "providers", "tools",
+                                       "nodes", "outputs",     "$schema", NULL};
+    const json *root = p->source.root;
+    if (!json_is(root, JSON_OBJECT)) {
+        source_fault(&p->source, root, "a pipeline is a map with \"nodes\", not %s",
+                     json_type_name(json_type_of(root)));
+        return;
+    }
+    source_check_keys(&p->source, root, keys);
+    source_expect(&p->source, json_get(root, "description"), JSON_STRING, "text");
+    if (!json_is_set(json_get(root, "nodes")))
+        source_fault(&p->source, root, "a pipeline needs \"nodes\"");
+    if (!open_scope(p))
+        return;
+    read_input_schema(p);
+    read_outputs(p);
+    steps_read(l, p);
+    graph_build(p);
+    providers_add(p);
+    steps_prepare(p);
+    types_check(p);
+}
+
+static pipeline *load_file(loader *l, str path, str identity, pipeline_options options)
+{
+    pipeline *p = calloc(1, sizeof *p);
+    if (!p) {
+        source_no_memory(&(source){.path = path, .faults = l->faults});
+        return NULL;
+    }
+    *p = (pipeline){.host = l->host, .options = options, .is_child = l->first, .loading = true};
+    *(l->last ? &l->last->next_file : &l->first) = p;
+    l->last = p;
+    p->identity = arena_copy(&p->memory, identity);
+    bool listed = table_put(&l->files, p->identity, p);
+
+    l->depth++;
+    if (source_read(&p->source, arena_copy(&p->memory, path).ptr, l->faults))
+        read_pipeline(l, p);
+    l->depth--;
+    if (!listed || p->memory.failed)
+        source_no_memory(&p->source);
+    p->loading = false;
+    return p;
+}
+
+static pipeline *find_or_load(loader *l, pipeline *parent, const json *uses, str path, str identity)
+{
+    pipeline *child = table_get(&l->files, identity);
+    if (child && child->loading) {
+        source_fault(&parent->source, uses,
+                     "%.*s leads back to this file; pipelines cannot use each other in a cycle",
+                     STR_ARG(path));
+        return NULL;
+    }
+    if (l->depth + (child ? child->height : 0) >= PIPELINE_MAX_NESTING) {
+        source_fault(&parent->source, uses, "pipelines may use each other %d deep at most",
+                     PIPELINE_MAX_NESTING);
+        return NULL;
+    }
+    if (!child)
+        child = load_file(l, path, identity,
+                          (pipeline_options){.check_only = parent->options.check_only});
+    if (child && parent->height <= child->height)
+        parent->height = child->height + 1;
+    return child && child->outputs ? child : NULL;
+}
+
+pipeline *load_child(loader *l, pipeline *parent, const json *uses)
+{
+    str name = json_string_copy(uses, &parent->memory);
+    buf path = {0};
+    if (!str_starts(name, STR("/")))
+        buf_add(&path, parent->folder);
+    buf_add(&path, str_starts(name, STR("./")) ? str_after(name, 2) : name);
+
+    pipeline *child = NULL;
+    char *identity = realpath(buf_cstr(&path), NULL);
+    if (path.failed)
+        source_no_memory(&parent->source);
+    else if (!identity)
+        source_fault(&parent->source, uses, "cannot read %s: %s", buf_cstr(&path), strerror(errno));
+    else
+        child = find_or_load(l, parent, uses, buf_str(&path), str_of(identity));
+    free(identity);
+    buf_free(&path);
+    return child;
+}
+
+pipeline *pipeline_load(tenon_host *host, const char *path, pipeline_options options,
+                        fault_list *faults)
+{
+    loader l = {.host = host, .faults = faults};
+    size_t errors = faults->errors;
+    char *identity = realpath(path, NULL);
+    load_file(&l, str_of(path), str_of(identity ? identity : path), options);
+    free(identity);
+    table_free(&l.files);
+    if (faults->errors == errors)
+        return l.first;
+    pipeline_free(l.first);
+    return NULL;
+}
+
+static void free_steps(step *steps, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        tenon_node_free(steps[i].node);
+        schema_free(steps[i].parameters);
+        for (const condition *c = steps[i].conditions; c; c = c->next)
+            schema_free(c->rule);
+    }
+}
+
+void pipeline_free(pipeline *p)
+{
+    for (pipeline *file = p; file; file = file->next_file)
+        tools_abandon_calls(file);
+    for (pipeline *next; p; p = next) {
+        next = p->next_file;
+        free_steps(p->nodes, p->node_count);
+        free_steps(p->tools, p->tool_count);
+        tenon_scope_free(p->scope);
+        schema_free(p->input_schema);
+        table_free(&p->nodes_by_id);
+        table_free(&p->tools_by_name);
+        buf_free(&p->rendered);
+        buf_free(&p->mended_inputs[0]);
+        buf_free(&p->mended_inputs[1]);
+        json_doc_free(&p->inputs_doc);
+        source_free(&p->source);
+        arena_free(&p->memory);
+        free(p);
+    }
+}

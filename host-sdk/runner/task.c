@@ -1,0 +1,181 @@
+#include "runner/task.h"
+
+#include "base/error.h"
+
+task_state task_refuse(task *t, tenon_status status, const tenon_error *err)
+{
+    failure cause = failure_of_error(status, err);
+    t->refusal = failure_keep(&cause, STR(""), STR(""));
+    return TASK_ENDED;
+}
+
+/* ---- Conditions ---- */
+
+static bool matches(const json *subject, const json *expected, bool is_list)
+{
+    if (!is_list)
+        return expected && json_equal(subject, expected);
+    JSON_EACH (choice, expected)
+        if (json_equal(subject, choice))
+            return true;
+    return false;
+}
+
+static tenon_status compare(bool *holds, const condition *c, const json *subject, const frame *view,
+                            tenon_error *err)
+{
+    bool is_list = json_is(c->expected->at, JSON_ARRAY);
+    if (c->known) {
+        *holds = matches(subject, c->known, is_list);
+        return TENON_OK;
+    }
+    slot expected = {0};
+    tenon_status status = render(&expected.owned, c->expected, view, err);
+    if (!status && slot_use_owned(&expected) && expected.text.len && !slot_index(&expected))
+        status = json_error(&expected.doc, expected.text, err);
+    *holds = !status && matches(subject, expected.root, json_is(expected.root, JSON_ARRAY));
+    slot_free(&expected);
+    return status;
+}
+
+static tenon_status test(bool *holds, const condition *c, const frame *view, tenon_error *err)
+{
+    static const json null = {.text = "null", .len = 4, .type = JSON_NULL, .last = 1, .span = 1};
+    const json *subject = NULL;
+    tenon_status status = reference_find(&subject, c->subject, view, err);
+    if (status)
+        return status;
+    /* What is absent equals null, and passes no schema. */
+    if (!c->rule)
+        return compare(holds, c, subject ? subject : &null, view, err);
+    status = subject ? schema_check(c->rule, subject) : TENON_INVALID;
+    *holds = status == TENON_OK;
+    if (status == TENON_OK || status == TENON_INVALID)
+        return TENON_OK;
+    return error_set(err, status, "the condition on %.*s took too much work or memory to test",
+                     STR_ARG(c->subject->text));
+}
+
+task_state task_admit(task *t, const frame *view)
+{
+    for (const condition *c = t->step->conditions; c; c = c->next) {
+        if (c->per_item != (view->item != NULL))
+            continue;
+        bool holds = false;
+        tenon_error err;
+        tenon_status status = test(&holds, c, view, &err);
+        if (status)
+            return task_refuse(t, status, &err);
+        if (!holds)
+            return TASK_SKIPPED;
+    }
+    return TASK_RUNNING;
+}
+
+/* ---- Starting ---- */
+
+static void on_run_end(tenon_run *run, void *user)
+{
+    (void)run;
+    task *t = user;
+    t->on_end(t);
+}
+
+static void on_child_end(flow *child, void *user)
+{
+    (void)child;
+    task *t = user;
+    t->on_end(t);
+}
+
+static task_state refuse_for_key(task *t)
+{
+    const provider *keyless = t->step->keyless;
+    tenon_error err;
+    error_set(&err, TENON_INVALID, "provider \"%s\" has no key: set the environment variable %.*s",
+              keyless->name.ptr, STR_ARG(keyless->unset_key));
+    failure cause = {.code = "provider_auth", .message = str_of(err.message)};
+    t->refusal = failure_keep(&cause, STR(""), STR(""));
+    return TASK_ENDED;
+}
+
+static task_state start_child(task *t, str inputs, tenon_group *group, const char *name)
+{
+    flow_options options = {
+        .group = {.parent = group, .name = name},
+        .on_end = on_child_end,
+        .user = t,
+    };
+    const json *checked = NULL;
+    tenon_error err;
+    tenon_status status = pipeline_read_inputs(&checked, t->step->child, inputs, false, &err);
+    if (!status)
+        status = flow_start(&t->child, t->step->child, checked, &options, &err);
+    if (status)
+        return task_refuse(t, status, &err);
+    return flow_has_ended(t->child) ? TASK_ENDED : TASK_RUNNING;
+}
+
+task_state task_start(task *t, const frame *view, tenon_group *group, const char *name)
+{
+    const step *s = t->step;
+    task_state state = task_admit(t, view);
+    if (state != TASK_RUNNING)
+        return state;
+    if (s->keyless)
+        return refuse_for_key(t);
+    if (s->passes_args)
+        return start_child(t, json_text(view->args), group, name);
+
+    buf *inputs = &s->owner->rendered;
+    inputs->len = 0;
+    inputs->failed = false;
+    tenon_error err;
+    tenon_status status = render(inputs, &s->inputs, view, &err);
+    if (!status && s->child)
+        return start_child(t, buf_str(inputs), group, name);
+    tenon_run_options options = {sizeof options, group, name, on_run_end, t};
+    if (!status)
+        status = tenon_run_start(&t->run, s->node, buf_str(inputs), &options, &err);
+    return status ? task_refuse(t, status, &err) : TASK_RUNNING;
+}
+
+/* ---- Results ---- */
+
+bool task_failed(const task *t, failure *out)
+{
+    const tenon_failure *of_run = t->run ? tenon_run_failure(t->run) : NULL;
+    const failure *kept = t->child ? flow_failure(t->child) : t->refusal;
+    if (of_run)
+        *out = (failure){of_run->code, {0}, of_run->message, of_run->details, of_run->retryable};
+    else if (kept)
+        *out = *kept;
+    return of_run || kept;
+}
+
+str task_output(const task *t, size_t port)
+{
+    if (t->run)
+        return tenon_run_output(t->run, t->step->outputs[port].name.ptr);
+    return t->child ? flow_output(t->child, t->step->outputs[port].name) : (str){0};
+}
+
+str task_result(const task *t)
+{
+    return t->run ? tenon_run_result(t->run) : flow_outputs(t->child);
+}
+
+bool task_may_continue(const step *s, const failure *cause)
+{
+    return s->continues && strcmp(cause->code, "cancelled") != 0;
+}
+
+void task_clear(task *t)
+{
+    tenon_run_free(t->run);
+    flow_free(t->child);
+    failure_free(t->refusal);
+    t->run = NULL;
+    t->child = NULL;
+    t->refusal = NULL;
+}
