@@ -1,0 +1,12 @@
+# For tests that drive the real program.
+add_library(test_program STATIC ../support/program.c)
+target_link_libraries(test_program PUBLIC test_host)
+add_dependencies(test_program tenon_cli)
+
+tenon_add_test(runner source test_program tenon_runner)
+tenon_add_test(runner encode tenon_runner)
+tenon_add_test(runner check test_program)
+tenon_add_test(runner flow test_program)
+tenon_add_test(runner models test_program)
+tenon_add_test(runner batch test_program)
+tenon_add_test(runner commands test_program tenon_schema)
