@@ -145,6 +145,9 @@ static inline const json *json_get(const json *object, const char *key)
 const json *json_find(const json *root, str pointer);
 /* Appends the JSON Pointer from `root` to a value or key within it. */
 void json_pointer_to(buf *out, const json *root, const json *value);
+/* Puts that pointer in front of an error's path, and returns `status`. */
+tenon_status json_error_at(tenon_status status, const json *root, const json *value,
+                           tenon_error *err);
 /* Appends the step from a container to its child at `index`. */
 void json_pointer_step(buf *out, const json *container, const json *child, size_t index);
 /* Appends "/" and one escaped step. */

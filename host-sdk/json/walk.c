@@ -1,4 +1,5 @@
 /* Finding values in an index, and naming their place. */
+#include "base/error.h"
 #include "json/json.h"
 
 size_t json_count(const json *container)
@@ -107,6 +108,16 @@ void json_pointer_to(buf *out, const json *root, const json *value)
         json_pointer_step(out, root, child, index);
         root = child;
     }
+}
+
+tenon_status json_error_at(tenon_status status, const json *root, const json *value,
+                           tenon_error *err)
+{
+    buf pointer = {0};
+    json_pointer_to(&pointer, root, value);
+    error_under(err, buf_str(&pointer));
+    buf_free(&pointer);
+    return status;
 }
 
 const char *json_type_name(json_kind type)

@@ -1,0 +1,23 @@
+/* Recognising what models put around an answer. */
+#ifndef SALVAGE_WRAPPER_H
+#define SALVAGE_WRAPPER_H
+
+#include "schema/schema.h"
+
+/* The child of a container that has exactly one, or NULL. */
+static inline const json *only_child(const json *container)
+{
+    const json *child = json_first(container);
+    return child && child->last ? child : NULL;
+}
+
+/* If `value` spells a tool call and nothing else, its arguments, and its name in `*name`. */
+const json *call_arguments(const json *value, const json **name);
+
+/* If `value` is a lone key or a list of one that adds nothing to what it holds, what it holds. */
+const json *wrapper_content(const json *value, const schema *root);
+
+/* Small models send the schema back. Where all fields are optional, that even passes it. */
+bool is_schema_echo(const json *value, const schema *root);
+
+#endif
