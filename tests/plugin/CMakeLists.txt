@@ -1,0 +1,2 @@
+tenon_add_test(plugin salvage tenon_salvage)
+tenon_add_test(plugin salvage_properties tenon_salvage)
