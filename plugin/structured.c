@@ -65,7 +65,7 @@ static void run_tools(ai_run *run, const model_reply *reply)
         next_turn(run);
 }
 
-/* Some servers fail to parse a call, and pass it on as text. */
+/* Some servers fail to parse a call, and pass it on as text, where a loose schema would take it. */
 static bool run_call_written_as_text(ai_run *run, const model_reply *reply)
 {
     reply_call call = {0};
@@ -116,10 +116,9 @@ static void take_text(ai_run *run, const model_reply *reply)
 static void take_answer(ai_run *run, const model_reply *reply)
 {
     const salvaged *got = &run->setup->salvaged;
-    tenon_status status = answer_read(run, reply);
-    /* A call to a host tool can fit a loose schema, but not as it stands in a tag or a fence. */
-    if ((status == TENON_INVALID || got->fixes.count) && run_call_written_as_text(run, reply))
+    if (run_call_written_as_text(run, reply))
         return;
+    tenon_status status = answer_read(run, reply);
     if (status == TENON_OK) {
         fixes_write(&run->repairs, &got->fixes);
         run_succeed(run, got->value, got->value);
