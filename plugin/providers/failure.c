@@ -223,7 +223,8 @@ static void judge(model_reply *reply, const fault *f, asking asked)
         reply->code = "context_overflow";
     } else if (is_named(f, NAMES("content_filter", "content_policy_violation"))) {
         reply->outcome = REPLY_REFUSED;
-    } else if (is_named(f, NAMES("tool_use_failed", "json_validate_failed"))) {
+    } else if (is_named(f, NAMES("tool_use_failed", "json_validate_failed")) ||
+               mentions(f, NAMES("JSON Mode couldn't be met"))) {
         take_bad_call(reply, f->error);
     } else {
         reply->rejects = rejection_of(f, asked);

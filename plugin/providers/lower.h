@@ -79,6 +79,11 @@ static inline bool lowering_has(const lowering *l, dialect_rule rule)
     return l->dialect->rules & rule;
 }
 
+static inline bool is_false(const json *value)
+{
+    return json_is(value, JSON_BOOL) && !json_is_true(value);
+}
+
 #define WRAPPER_OPENING "{\"type\":\"object\",\"properties\":{\"" LOWERED_WRAPPER "\":"
 #define WRAPPER_CLOSING "},\"required\":[\"" LOWERED_WRAPPER "\"],\"additionalProperties\":false"
 

@@ -221,19 +221,25 @@ static void write_properties(lowering *l, property *first)
     buf_putc(out, ']');
 }
 
+static bool has_any(const view *v, const char *const *keywords)
+{
+    for (; *keywords; keywords++) {
+        const json *value = view_get(v, *keywords);
+        if (value && !is_false(value))
+            return true;
+    }
+    return false;
+}
+
 /* An object that lists properties and is silent on others is taken to want just those. */
 static void write_object(lowering *l, const view *v, unsigned manner)
 {
     property *first = list_properties(l, v);
     const json *others = view_get(v, "additionalProperties");
-    if (!others && json_is(view_get(v, "unevaluatedProperties"), JSON_BOOL))
-        others = view_get(v, "unevaluatedProperties");
-    bool shut = json_is(others, JSON_BOOL) && !json_is_true(others);
-    bool unlisted = view_get(v, "patternProperties") || view_get(v, "dependentSchemas") ||
-                    view_get(v, "then") || view_get(v, "else");
-    if (!shut)
-        unlisted |= view_get(v, "dependencies") || view_get(v, "dependentRequired") ||
-                    view_get(v, "minProperties") || view_get(v, "unevaluatedProperties");
+    bool shut = is_false(others);
+    bool unlisted = has_any(v, NAMES("patternProperties", "dependentSchemas", "then", "else")) ||
+                    (!others && has_any(v, NAMES("dependencies", "dependentRequired",
+                                                 "minProperties", "unevaluatedProperties")));
     bool open = unlisted || (others ? !shut : !first);
     if (open)
         needs_openness(l);
@@ -265,7 +271,10 @@ static void write_array(lowering *l, const view *v, buf *notes)
         tuple = rest;
         rest = view_get(v, "additionalItems");
     }
-    bool has_rest = json_is(rest, JSON_OBJECT) || json_is_true(rest);
+    /* Likewise a tuple is taken to want just its items, unless it says otherwise. */
+    bool has_rest = rest ? !is_false(rest)
+                         : json_to_count(view_get(v, "minItems")) > json_count(tuple) ||
+                               has_any(v, NAMES("contains", "unevaluatedItems", "then", "else"));
     if (!json_first(tuple)) {
         json_write_key(&l->out, "items");
         write_schema(l, rest);

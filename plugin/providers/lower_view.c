@@ -12,7 +12,7 @@ static const struct {
 
 void view_add(lowering *l, view *v, const json *schema)
 {
-    if (json_is(schema, JSON_BOOL) && !json_is_true(schema))
+    if (is_false(schema))
         v->excluded = TYPE_ANY;
     if (!json_is(schema, JSON_OBJECT))
         return;

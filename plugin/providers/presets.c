@@ -33,7 +33,8 @@ static const model_rule claude_rules[] = {
     {"opus-4-5 sonnet-4-5 haiku-4-5", .set = CAN_NATIVE, .output_ceiling = 64000},
     {"opus-4-6 sonnet-4-6 opus-4-7 opus-4-8", .set = CAN_NATIVE, .output_ceiling = 128000},
     {"opus-4-7 opus-4-8", .set = NO_TEMPERATURE},
-    {"opus-5 sonnet-5 haiku-5-5", .set = CAN_FORCE, .clear = THINKING_IS_BOUND},
+    {"opus-5 sonnet-5", .set = CAN_FORCE, .clear = THINKING_IS_BOUND},
+    {"haiku-5-5", .set = CAN_FORCE},
     {"opus-5-5 opus-5-6 sonnet-5-5 sonnet-5-6", .set = THINKING_IS_BOUND, .clear = CAN_FORCE},
 };
 

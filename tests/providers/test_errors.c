@@ -41,6 +41,8 @@ static const struct {
     {"bad call", CHAT, FORCED, 400,
      "{'error':{'code':'tool_use_failed','message':'tool_choice','failed_generation':'f('}}",
      "{'is':'bad call','text':'f('}", ""},
+    {"JSON mode gave up", CHAT, NATIVE, 400, SAYS("JSON Mode couldn`t be met"), "{'is':'bad call'}",
+     ""},
     {"a proxy's page", CHAT, "", 502, "<h1>Down</h1>", PASSING, "Down"},
     {"no body", CHAT, "", 503, "", PASSING, "no reason"},
     {"detail", CHAT, "", 422, "{'detail':[{'msg':'Odd'}]}", FINAL, "Odd"},

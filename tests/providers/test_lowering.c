@@ -60,6 +60,8 @@ static const struct {
      "{'k':{'type':'number'}}"},
     {"a tuple as a union", RESPONSES, USE_NATIVE, ONE("{'items':[{'type':'null'}]}"), "S",
      A "/items", "{'anyOf':[{'type':'null'}]}"},
+    {"a tuple that needs more items", RESPONSES, USE_NATIVE,
+     ONE("{'type':'array','prefixItems':[{'type':'null'}],'minItems':2}"), "", A "/items", "{}"},
     {"a map is not closed", RESPONSES, USE_RESPOND_TOOL, ONE(MAP), "", A, MAP},
     {"nor is an open object", RESPONSES, USE_NATIVE, ONE("{'type':'object'}"), "", A,
      "{'type':'object'}"},
