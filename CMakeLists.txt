@@ -26,6 +26,7 @@ add_subdirectory(host-sdk/json)
 add_subdirectory(host-sdk/schema)
 add_subdirectory(host-sdk/src)
 add_subdirectory(host-sdk/runner)
+add_subdirectory(host-sdk/editor)
 add_subdirectory(plugin)
 add_subdirectory(nodes)
 

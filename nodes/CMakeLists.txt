@@ -5,3 +5,8 @@ foreach(name core_value file_list file_read http_request process_run)
     tenon_add_module(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE tenon_stock)
 endforeach()
+
+foreach(name ai_chat ai_agent)
+    tenon_add_module(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE tenon_ai)
+endforeach()

@@ -9,8 +9,3 @@ add_library(tenon_ai STATIC
     answer.c asking.c attachments.c context.c conversation.c feedback.c hooks.c inputs.c ports.c
     preview.c route.c run.c setup.c signature.c structured.c tool_turn.c toolbox.c)
 target_link_libraries(tenon_ai PUBLIC tenon_salvage tenon_providers)
-
-foreach(node ai_chat ai_agent)
-    tenon_add_module(${node} ../nodes/${node}.c)
-    target_link_libraries(${node} PRIVATE tenon_ai)
-endforeach()

@@ -14,3 +14,5 @@ add_executable(tenon_cli
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 target_link_libraries(tenon_cli PRIVATE tenon_runner)
 add_dependencies(tenon_cli tenon_modules)
+
+add_subdirectory(mcp)

@@ -169,7 +169,7 @@ static pipeline *load_file(loader *l, str path, str identity, pipeline_options o
     bool listed = table_put(&l->files, p->identity, p);
 
     l->depth++;
-    if (source_read(&p->source, arena_copy(&p->memory, path).ptr, l->faults))
+    if (source_read(&p->source, arena_copy(&p->memory, path).ptr, options.draft, l->faults))
         read_pipeline(l, p);
     l->depth--;
     if (!listed || p->memory.failed)

@@ -98,6 +98,7 @@ struct pipeline {
     size_t node_count;
     step *tools;
     size_t tool_count;
+    struct mcp_servers *mcp;
     table nodes_by_id;
     table tools_by_name;
     template *outputs;

@@ -14,6 +14,8 @@ typedef struct pipeline_options {
     bool check_only;
     /* Its runs build and keep every output of every node, for flow_write_report. */
     bool report;
+    /* Unless its `ptr` is NULL, the text to take in place of the file's, which need not exist. */
+    str draft;
 } pipeline_options;
 
 /* Loads a file and those that it uses. Returns NULL if that added an error to `faults`. */

@@ -232,10 +232,12 @@ static bool parse(source *s)
     return s->root != NULL;
 }
 
-bool source_read(source *s, const char *path, fault_list *faults)
+bool source_read(source *s, const char *path, str draft, fault_list *faults)
 {
     *s = (source){.path = str_of(path), .faults = faults};
-    int problem = file_read_all(&s->bytes, path, SOURCE_MAX_BYTES);
+    buf_add(&s->bytes, draft);
+    int problem = draft.ptr ? (s->bytes.failed ? ENOMEM : 0)
+                            : file_read_all(&s->bytes, path, SOURCE_MAX_BYTES);
     if (!problem)
         problem = convert_utf16(&s->bytes);
     if (problem == EFBIG)

@@ -21,8 +21,9 @@ typedef struct source {
 
 #define SOURCE_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
-/* Reads and indexes the file at `path`, which outlives `s`. False after a fault. */
-bool source_read(source *s, const char *path, fault_list *faults);
+/* Reads and indexes the file at `path`, which outlives `s`; or `draft` in its place, unless that
+ * has no `ptr`. False after a fault. */
+bool source_read(source *s, const char *path, str draft, fault_list *faults);
 void source_free(source *s);
 
 /* Adds a fault at a value or a key, or with `at` NULL a fault of the whole file. */

@@ -43,10 +43,6 @@ int app_complain(app *a, int status, const char *format, ...) __attribute__((for
 /* Flushes the results. Returns `status`, unless they could not be written. */
 int app_finish(app *a, int status);
 
-int command_run(app *a);
-int command_batch(app *a);
-int command_check(app *a);
-int command_nodes(app *a);
-int command_schema(app *a);
+extern const command command_run, command_batch, command_check, command_nodes, command_schema;
 
 #endif

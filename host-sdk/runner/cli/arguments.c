@@ -17,6 +17,9 @@ static const struct option {
     [OPTION_OUT] = {"--out", "FILE", false, "write the results to a new or empty file"},
     [OPTION_EVENTS] = {"--events", NULL, false, "write progress to stderr, as JSON lines"},
     [OPTION_JSON] = {"--json", NULL, false, "print JSON"},
+    [OPTION_PORT] = {"--port", "N", false,
+                     "the port to listen on; 0 takes a free one (default 7411)"},
+    [OPTION_ADDRESS] = {"--address", "IP", false, "the address to listen on (default 127.0.0.1)"},
     [OPTION_PLUGINS] = {"--plugins", "DIR", true, "load the modules in a folder too; may repeat"},
     [OPTION_HELP] = {"--help", NULL, false, "print this help"},
 };
@@ -67,7 +70,7 @@ static tenon_status take_other(arguments *args, const char *text, tenon_error *e
         return error_set(err, TENON_INVALID, "unknown option %.*s" SUGGEST_FORMAT,
                          STR_ARG(near.wrong), SUGGEST_ARG(near));
     }
-    if (args->file || !args->command->takes_file)
+    if (args->file || !(args->command->takes_file || args->command->takes_folder))
         return error_set(err, TENON_INVALID, "unexpected argument \"%s\"", text);
     args->file = text;
     return TENON_OK;
@@ -121,7 +124,10 @@ void arguments_write_help(buf *out, const command *c)
 {
     enum { HELP_COLUMN = 21 };
     buf_printf(out, "Usage: tenon %s%s [OPTIONS]\n\n%s.\n\nOptions:\n", c->name,
-               c->takes_file ? " FILE" : "", c->summary);
+               c->takes_file     ? " FILE"
+               : c->takes_folder ? " [DIR]"
+                                 : "",
+               c->summary);
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (takes(c, id))
             buf_printf(out, "  %s %-*s %s\n", options[id].name,

@@ -15,6 +15,8 @@ typedef enum option_id {
     OPTION_OUT,
     OPTION_EVENTS,
     OPTION_JSON,
+    OPTION_PORT,
+    OPTION_ADDRESS,
     OPTION_PLUGINS,
     OPTION_HELP,
     OPTION_COUNT,
@@ -27,7 +29,8 @@ struct app;
 typedef struct command {
     const char *name;
     bool takes_file;
-    unsigned options; /* besides --plugins and --help */
+    bool takes_folder; /* which may be left out */
+    unsigned options;  /* besides --plugins and --help */
     const char *summary;
     const char *example;
     int (*run)(struct app *a);
@@ -35,8 +38,8 @@ typedef struct command {
 
 typedef struct arguments {
     const command *command;
-    const char *file;
-    char **words; /* after the command; ends in NULL */
+    const char *file; /* or the folder */
+    char **words;     /* after the command; ends in NULL */
 } arguments;
 
 /* False if the words are not right for the command, with the reason in `err`. */

@@ -88,7 +88,7 @@ static int await(app *a, batch *b)
     return troubled ? EXIT_RUN_FAILED : 0;
 }
 
-int command_batch(app *a)
+static int run_batch(app *a)
 {
     batch_options options = {
         .loop = &a->loop,
@@ -119,3 +119,13 @@ int command_batch(app *a)
     batch_free(b);
     return status;
 }
+
+const command command_batch = {
+    .name = "batch",
+    .takes_file = true,
+    .options =
+        TAKES(OPTION_ROWS) | TAKES(OPTION_CONCURRENCY) | TAKES(OPTION_OUT) | TAKES(OPTION_EVENTS),
+    .summary = "Run a pipeline once for each row, and print one JSON line a row",
+    .example = "tenon batch triage.yaml --rows tickets.jsonl --out results.jsonl",
+    .run = run_batch,
+};

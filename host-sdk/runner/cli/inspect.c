@@ -10,7 +10,7 @@ static int print_json(app *a, buf *value)
     return 0;
 }
 
-int command_check(app *a)
+static int check_file(app *a)
 {
     bool sound = app_load(a, (pipeline_options){.check_only = true});
     if (arguments_get(&a->args, OPTION_JSON)) {
@@ -39,7 +39,7 @@ static void write_ports(buf *out, const char *title, const tenon_port *ports, si
     }
 }
 
-int command_nodes(app *a)
+static int list_nodes(app *a)
 {
     if (arguments_get(&a->args, OPTION_JSON)) {
         buf catalog = {0};
@@ -56,9 +56,33 @@ int command_nodes(app *a)
     return 0;
 }
 
-int command_schema(app *a)
+static int print_schema(app *a)
 {
     buf text = {0};
     pipeline_write_file_schema(&text, a->host);
     return print_json(a, &text);
 }
+
+const command command_check = {
+    .name = "check",
+    .takes_file = true,
+    .options = TAKES(OPTION_JSON),
+    .summary = "Check a pipeline and the types on its wires, with no key and no call",
+    .example = "tenon check triage.yaml",
+    .run = check_file,
+};
+
+const command command_nodes = {
+    .name = "nodes",
+    .options = TAKES(OPTION_JSON),
+    .summary = "List the loaded nodes and their ports",
+    .example = "tenon nodes --plugins ./my-modules",
+    .run = list_nodes,
+};
+
+const command command_schema = {
+    .name = "schema",
+    .summary = "Print a JSON Schema of pipeline files, for a text editor",
+    .example = "tenon schema > tenon.schema.json",
+    .run = print_schema,
+};

@@ -7,22 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const command commands[] = {
-    {"run", true,
-     TAKES(OPTION_INPUT) | TAKES(OPTION_SET) | TAKES(OPTION_REPORT) | TAKES(OPTION_EVENTS),
-     "Run a pipeline and print its outputs as JSON",
-     "tenon run triage.yaml --set ticket=\"I was charged twice\"", command_run},
-    {"batch", true,
-     TAKES(OPTION_ROWS) | TAKES(OPTION_CONCURRENCY) | TAKES(OPTION_OUT) | TAKES(OPTION_EVENTS),
-     "Run a pipeline once for each row, and print one JSON line a row",
-     "tenon batch triage.yaml --rows tickets.jsonl --out results.jsonl", command_batch},
-    {"check", true, TAKES(OPTION_JSON),
-     "Check a pipeline and the types on its wires, with no key and no call",
-     "tenon check triage.yaml", command_check},
-    {"nodes", false, TAKES(OPTION_JSON), "List the loaded nodes and their ports",
-     "tenon nodes --plugins ./my-modules", command_nodes},
-    {"schema", false, 0, "Print a JSON Schema of pipeline files, for a text editor",
-     "tenon schema > tenon.schema.json", command_schema},
+static const command *const commands[] = {
+    &command_run, &command_batch, &command_check, &command_nodes, &command_schema,
 };
 
 static void write_overview(buf *out)
@@ -30,7 +16,7 @@ static void write_overview(buf *out)
     buf_puts(out, "Usage: tenon COMMAND [OPTIONS]\n\n"
                   "Runs pipelines that get typed answers from language models.\n\nCommands:\n");
     for (size_t i = 0; i < COUNT(commands); i++)
-        buf_printf(out, "  %-7s %s\n", commands[i].name, commands[i].summary);
+        buf_printf(out, "  %-7s %s\n", commands[i]->name, commands[i]->summary);
     buf_puts(out, "\n`tenon COMMAND --help` lists a command's options, and `tenon --version` "
                   "prints the version.\n"
                   "Exit status: 0 success, 1 a run or a row failed, 2 a bad command line, pipeline "
@@ -63,9 +49,9 @@ static int dispatch(app *a, char **words)
     }
     suggestion near = {.wrong = str_of(words[0])};
     for (size_t i = 0; i < COUNT(commands); i++) {
-        if (str_is(near.wrong, commands[i].name))
-            return run_command(a, &commands[i], words + 1, wants_help);
-        suggest_consider(&near, str_of(commands[i].name));
+        if (str_is(near.wrong, commands[i]->name))
+            return run_command(a, commands[i], words + 1, wants_help);
+        suggest_consider(&near, str_of(commands[i]->name));
     }
     return app_complain(a, EXIT_BAD_USE,
                         "unknown command \"%s\"" SUGGEST_FORMAT " (see `tenon --help`)", words[0],

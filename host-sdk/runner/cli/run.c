@@ -197,7 +197,7 @@ static int print_result(const session *s)
     return cause ? EXIT_RUN_FAILED : 0;
 }
 
-int command_run(app *a)
+static int run_once(app *a)
 {
     session s = {
         .app = a,
@@ -220,3 +220,13 @@ int command_run(app *a)
     flow_free(s.flow);
     return status;
 }
+
+const command command_run = {
+    .name = "run",
+    .takes_file = true,
+    .options =
+        TAKES(OPTION_INPUT) | TAKES(OPTION_SET) | TAKES(OPTION_REPORT) | TAKES(OPTION_EVENTS),
+    .summary = "Run a pipeline and print its outputs as JSON",
+    .example = "tenon run triage.yaml --set ticket=\"I was charged twice\"",
+    .run = run_once,
+};
