@@ -16,6 +16,11 @@ typedef struct pipeline_options {
     bool report;
     /* Unless its `ptr` is NULL, the text to take in place of the file's, which need not exist. */
     str draft;
+    /* With `check_only`: it is returned in spite of errors, to be described as far as it can be. */
+    bool keep_faulty;
+    /* Unless empty, the real path, ending in "/", of the folder that the files it uses must be in.
+     */
+    str within;
 } pipeline_options;
 
 /* Loads a file and those that it uses. Returns NULL if that added an error to `faults`. */
