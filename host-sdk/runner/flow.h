@@ -2,6 +2,7 @@
 #ifndef RUNNER_FLOW_H
 #define RUNNER_FLOW_H
 
+#include "runner/approval.h"
 #include "runner/failure.h"
 #include "runner/pipeline.h"
 
@@ -11,7 +12,13 @@ typedef struct flow_options {
     tenon_group_options group; /* for the group that holds its runs; `size` need not be set */
     /* Called once, from the loop, unless the flow ends inside flow_start. It may free the flow. */
     void (*on_end)(flow *ended, void *user);
+    /* A call waits for approval, and goes on waiting until flow_decide. Called from the loop; it
+     * may decide or cancel, but not free the flow. Without it, the flow ends as waiting once
+     * nothing else in it can go on. */
+    void (*on_approval)(flow *waiting, const approval *call, void *user);
     void *user;
+    const struct oversight *oversight; /* its journal and recording, or NULL; outlives the flow */
+    uint64_t row;                      /* 0 outside a batch */
 } flow_options;
 
 /* `inputs` comes from pipeline_read_inputs. Only what a later node needs of it is copied.
@@ -20,6 +27,13 @@ tenon_status flow_start(flow **out, pipeline *p, const json *inputs, const flow_
                         tenon_error *err);
 
 bool flow_has_ended(const flow *f);
+
+/* The calls that wait for approval, oldest first; once it has ended as waiting, those that did.
+ * Owns: the flow, until the loop's next turn or a decision. */
+const approval *flow_approvals(const flow *f);
+
+/* Lets a waiting call run, or tells its model that it was denied. False if no such call waits. */
+bool flow_decide(flow *f, str id, bool approved);
 
 /* It ends in "cancelled", once its nodes have told what they spent. */
 void flow_cancel(flow *f);
@@ -30,6 +44,7 @@ void flow_free(flow *f);
 tenon_usage flow_usage(const flow *f);
 
 /* Once it has ended. Owns: the flow. */
+bool flow_is_waiting(const flow *f);        /* it stopped for approval, and has a failure too */
 const failure *flow_failure(const flow *f); /* NULL: success */
 str flow_outputs(const flow *f);            /* a JSON object; absent after a failure */
 str flow_output(const flow *f, str name);   /* only of a pipeline that another uses */

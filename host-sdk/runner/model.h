@@ -48,6 +48,8 @@ typedef struct step {
     bool is_tool;
     bool is_hook;
     bool continues; /* onError: continue */
+    bool idempotent;
+    bool needs_approval;
 
     /* What it uses: a node type or another pipeline. Neither after a fault. */
     const tenon_node_type *type;

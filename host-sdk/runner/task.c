@@ -102,7 +102,7 @@ static task_state refuse_for_key(task *t)
 static task_state start_child(task *t, str inputs, tenon_group *group, const char *name)
 {
     flow_options options = {
-        .group = {.parent = group, .name = name},
+        .group = {.parent = group, .name = name, .idempotent = t->step->idempotent},
         .on_end = on_child_end,
         .user = t,
     };
@@ -134,7 +134,7 @@ task_state task_start(task *t, const frame *view, tenon_group *group, const char
     tenon_status status = render(inputs, &s->inputs, view, &err);
     if (!status && s->child)
         return start_child(t, buf_str(inputs), group, name);
-    tenon_run_options options = {sizeof options, group, name, on_run_end, t};
+    tenon_run_options options = {sizeof options, group, name, on_run_end, t, s->idempotent};
     if (!status)
         status = tenon_run_start(&t->run, s->node, buf_str(inputs), &options, &err);
     return status ? task_refuse(t, status, &err) : TASK_RUNNING;

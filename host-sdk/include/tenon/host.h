@@ -134,6 +134,12 @@ TENON_EXPORT tenon_status tenon_scope_add_provider(tenon_scope *scope, const cha
 enum {
     TENON_TOOL_BLOCKING = 1 << 0, /* `call` runs on a worker thread, and ends the call there */
     TENON_TOOL_HIDDEN = 1 << 1,   /* a model sees it only where a node names it, as suits a hook */
+    TENON_TOOL_IDEMPOTENT = 1 << 2, /* a call that a crash caught in flight may be made again */
+    /* Each call needs someone's consent, which an interceptor gets. With none, the call fails. */
+    TENON_TOOL_NEEDS_APPROVAL = 1 << 3,
+    /* All that it does is start runs in tenon_call_group. A journal or a recording then keeps their
+     * operations, and not the call. */
+    TENON_TOOL_COMPOSED = 1 << 4,
 };
 
 typedef struct tenon_tool {
@@ -170,6 +176,66 @@ TENON_EXPORT tenon_group *tenon_call_group(tenon_call *call);
 /* The `user` that the calling run was started with. [any thread] */
 TENON_EXPORT void *tenon_call_user(const tenon_call *call);
 
+/* ---- Intercepting operations ---- */
+
+/* Something that a node asks of the world. Nodes have no other way to it, so whoever keeps the
+ * outcomes of a run's operations can take that run through the same steps again. */
+typedef struct tenon_operation tenon_operation;
+
+typedef enum tenon_operation_kind {
+    /*                                   target                     body */
+    TENON_OPERATION_MODEL = 1 << 0,   /* provider, space, path      the request's */
+    TENON_OPERATION_HTTP = 1 << 1,    /* method, space, URL         the request's */
+    TENON_OPERATION_TOOL = 1 << 2,    /* the tool's name            its arguments */
+    TENON_OPERATION_FILE = 1 << 3,    /* "read " or "list ", path */
+    TENON_OPERATION_PROCESS = 1 << 4, /* arguments, as a JSON array standard input */
+} tenon_operation_kind;
+
+/* All that it points to lasts until the operation is performed or answered. No provider's key is
+ * in it. */
+typedef struct tenon_operation_info {
+    uint32_t size;
+    tenon_operation_kind kind;
+    tenon_str path; /* the names from below the intercepting group down to the run, joined by "/" */
+    uint32_t number; /* from 1; a run counts its tool calls apart from its other operations */
+    uint32_t tool_flags;
+    /* Doing it twice does no harm: a model call, a file read, a GET outside any tool, or anything
+     * whose nearest tool, run or group is idempotent. */
+    bool repeatable;
+    tenon_str target;
+    tenon_str settings; /* a JSON object, or absent: HTTP headers, or a program's environment */
+    tenon_str body;
+} tenon_operation_info;
+
+/* What the node is told, as in a tenon_event. Of a request that was retried, the last attempt. */
+typedef struct tenon_outcome {
+    uint32_t size;
+    int32_t status;
+    const tenon_failure *failure;
+    tenon_str data; /* all of it, streamed or not */
+    tenon_str meta;
+    bool unusable; /* a provider's reply in which the node found no answer to be charged for */
+} tenon_outcome;
+
+typedef struct tenon_interceptor {
+    uint32_t size;
+    uint32_t kinds; /* those that it is to see */
+    /* The operation is held until tenon_operation_perform or tenon_operation_answer, now or later.
+     * Returns a note for `end`, or NULL to hear no more of it; it must then not be left held. */
+    void *(*begin)(tenon_operation *operation, const tenon_operation_info *info, void *user);
+    /* The operation is gone, and none that follows from it has begun. `outcome` is NULL if it was
+     * dropped without one. It may use only the functions that on_progress may. */
+    void (*end)(void *note, const tenon_outcome *outcome, void *user);
+    /* Nothing in the group can go on until a held operation does. Optional. */
+    void (*stalled)(void *user);
+    void *user;
+} tenon_interceptor;
+
+/* Let a held operation go: out to the world, or back to its node with a copy of `outcome`. An
+ * answered request needs no key, counts against no rate limit and is not retried. */
+TENON_EXPORT void tenon_operation_perform(tenon_operation *operation);
+TENON_EXPORT void tenon_operation_answer(tenon_operation *operation, const tenon_outcome *outcome);
+
 /* ---- Groups ---- */
 
 /* Progress in a run. `fields` is a JSON object on one line; docs/events.md has the events. */
@@ -186,11 +252,17 @@ typedef struct tenon_group_options {
     const char *name; /* tells it from its siblings */
     uint64_t timeout_ms;
     uint64_t max_tokens;
-    double max_cost;
+    double max_cost; /* a model call with no price counts as spending all of it */
     /* Hears every run within the group. It is called from inside a node, so of this library's
      * functions it may use only those that read, and those that cancel. */
     void (*on_progress)(const tenon_progress *progress, void *user);
     void *user;
+    /* Sees the operations within the group, but for those that a group further in intercepts. The
+     * host copies it. */
+    const tenon_interceptor *interceptor;
+    /* A 429 spends no retry until its provider has answered nothing else for this long. */
+    uint64_t patience_ms;
+    bool idempotent; /* see tenon_operation_info.repeatable */
 } tenon_group_options;
 
 TENON_EXPORT tenon_status tenon_group_new(tenon_group **out, tenon_host *host,
@@ -203,6 +275,12 @@ TENON_EXPORT void tenon_group_free(tenon_group *group);
 TENON_EXPORT void tenon_group_cancel(tenon_group *group);
 
 TENON_EXPORT tenon_usage tenon_group_usage(const tenon_group *group);
+
+/* Adds to its usage what was spent elsewhere, such as before a restart. */
+TENON_EXPORT void tenon_group_spend(tenon_group *group, const tenon_usage *usage);
+
+/* Whether its max_cost, or that of a group around it, is spent. */
+TENON_EXPORT bool tenon_group_cost_is_spent(const tenon_group *group);
 
 /* ---- Nodes ---- */
 
@@ -235,6 +313,7 @@ typedef struct tenon_run_options {
     const char *name; /* tells it from its siblings; default: the node type's name */
     void (*on_end)(tenon_run *run, void *user); /* called once; it may free the run */
     void *user;
+    bool idempotent; /* see tenon_operation_info.repeatable */
 } tenon_run_options;
 
 /* Starts a run. `inputs` is a JSON object of more inputs, or absent; they override the node's.
