@@ -5,12 +5,6 @@
 /* A message may quote only the start of a long value. This much of it is taken for a quotation. */
 enum { TELLING_PREFIX = 8 };
 
-struct secret {
-    struct secret *next;
-    str variable;
-    str value;
-};
-
 static int compare_places(const fault *a, const fault *b)
 {
     int files = str_compare(a->file, b->file);

@@ -18,6 +18,13 @@ typedef struct fault {
     const char *code; /* a FunctionError code; NULL for a warning, which stops nothing */
 } fault;
 
+/* An environment variable that a pipeline reads. */
+struct secret {
+    struct secret *next;
+    str variable;
+    str value;
+};
+
 typedef struct fault_list {
     arena memory;
     fault *items; /* ordered by file, line and column */

@@ -21,6 +21,8 @@ typedef struct pipeline_options {
     /* Unless empty, the real path, ending in "/", of the folder that the files it uses must be in.
      */
     str within;
+    /* What is being recorded or replayed, or NULL. It outlives the pipeline. */
+    struct recording *recording;
 } pipeline_options;
 
 /* Loads a file and those that it uses. Returns NULL if that added an error to `faults`. */
