@@ -94,8 +94,8 @@ static uint64_t hash_number(const json *number)
 {
     json_decimal d = json_to_decimal(number);
     uint64_t hash = mix(d.negative, (uint64_t)d.exponent << 1);
-    for (size_t i = 0; i < d.head.len + d.tail.len; i++)
-        hash = mix(hash, (uint64_t)(i < d.head.len ? d.head.ptr[i] : d.tail.ptr[i - d.head.len]));
+    for (size_t i = 0; i < json_digit_count(&d); i++)
+        hash = mix(hash, (uint64_t)json_digit_at(&d, i));
     return hash;
 }
 

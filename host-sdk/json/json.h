@@ -189,6 +189,21 @@ typedef struct json_decimal {
 } json_decimal;
 
 json_decimal json_to_decimal(const json *number);
+
+static inline size_t json_digit_count(const json_decimal *d)
+{
+    return d->head.len + d->tail.len;
+}
+
+/* 0 past the last. */
+static inline int json_digit_at(const json_decimal *d, size_t i)
+{
+    if (i >= json_digit_count(d))
+        return 0;
+    return (i < d->head.len ? d->head.ptr[i] : d->tail.ptr[i - d->head.len]) - '0';
+}
+
+int json_compare_decimals(const json_decimal *a, const json_decimal *b);
 int json_compare_numbers(const json *a, const json *b);
 /* A number with a whole value, such as 3 or 3.0. */
 bool json_is_integer(const json *value);

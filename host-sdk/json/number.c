@@ -57,35 +57,28 @@ json_decimal json_to_decimal(const json *number)
     return d.head.len || d.tail.len ? d : (json_decimal){.head = d.head, .tail = d.tail};
 }
 
-static size_t digit_count(const json_decimal *d)
-{
-    return d->head.len + d->tail.len;
-}
-
-static int digit_at(const json_decimal *d, size_t i)
-{
-    if (i >= digit_count(d))
-        return 0;
-    return (i < d->head.len ? d->head.ptr[i] : d->tail.ptr[i - d->head.len]) - '0';
-}
-
 static int sign_of(const json_decimal *d)
 {
-    return d->negative ? -1 : digit_count(d) > 0;
+    return d->negative ? -1 : json_digit_count(d) > 0;
+}
+
+int json_compare_decimals(const json_decimal *a, const json_decimal *b)
+{
+    int sign = sign_of(a);
+    if (sign != sign_of(b))
+        return sign < sign_of(b) ? -1 : 1;
+    if (a->exponent != b->exponent)
+        return a->exponent < b->exponent ? -sign : sign;
+    for (size_t i = 0; i < json_digit_count(a) || i < json_digit_count(b); i++)
+        if (json_digit_at(a, i) != json_digit_at(b, i))
+            return json_digit_at(a, i) < json_digit_at(b, i) ? -sign : sign;
+    return 0;
 }
 
 int json_compare_numbers(const json *a, const json *b)
 {
     json_decimal x = json_to_decimal(a), y = json_to_decimal(b);
-    int sign = sign_of(&x);
-    if (sign != sign_of(&y))
-        return sign < sign_of(&y) ? -1 : 1;
-    if (x.exponent != y.exponent)
-        return x.exponent < y.exponent ? -sign : sign;
-    for (size_t i = 0; i < digit_count(&x) || i < digit_count(&y); i++)
-        if (digit_at(&x, i) != digit_at(&y, i))
-            return digit_at(&x, i) < digit_at(&y, i) ? -sign : sign;
-    return 0;
+    return json_compare_decimals(&x, &y);
 }
 
 bool json_is_integer(const json *value)
@@ -95,7 +88,7 @@ bool json_is_integer(const json *value)
     if (!(value->flags & JSON_FRACTION))
         return true;
     json_decimal d = json_to_decimal(value);
-    return d.exponent >= (int64_t)digit_count(&d);
+    return d.exponent >= (int64_t)json_digit_count(&d);
 }
 
 bool json_to_int(int64_t *out, const json *value)
@@ -106,7 +99,7 @@ bool json_to_int(int64_t *out, const json *value)
     int64_t negated = 0; /* built below zero, where there is room for INT64_MIN */
     for (int64_t i = 0; i < d.exponent; i++)
         if (__builtin_mul_overflow(negated, 10, &negated) ||
-            __builtin_sub_overflow(negated, digit_at(&d, (size_t)i), &negated))
+            __builtin_sub_overflow(negated, json_digit_at(&d, (size_t)i), &negated))
             return false;
     if (!d.negative && negated == INT64_MIN)
         return false;
@@ -130,8 +123,8 @@ bool json_to_double(double *out, const json *value)
     json_decimal d = json_to_decimal(value);
     char text[SIGNIFICANT + 32] = {value->text[0] == '-' ? '-' : '+', '0'};
     size_t count = 0;
-    for (; count < digit_count(&d) && count <= SIGNIFICANT; count++)
-        text[2 + count] = (char)('0' + (count < SIGNIFICANT ? digit_at(&d, count) : 1));
+    for (; count < json_digit_count(&d) && count <= SIGNIFICANT; count++)
+        text[2 + count] = (char)('0' + (count < SIGNIFICANT ? json_digit_at(&d, count) : 1));
     snprintf(text + 2 + count, sizeof text - 2 - count, "e%lld",
              (long long)(d.exponent - (int64_t)count));
     double nearest = strtod(text, NULL);

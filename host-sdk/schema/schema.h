@@ -39,7 +39,7 @@ typedef enum violation_kind {
     VIOLATION_ENUM,       /* `keyword` is the list of choices */
     VIOLATION_CONST,      /* `keyword` is the one choice */
     VIOLATION_UNION,      /* no branch of an anyOf or oneOf fits; `branches` says why not */
-    VIOLATION_MISSING,    /* `value` is an object that lacks a member */
+    VIOLATION_MISSING,    /* `value` is an object that lacks the member that `keyword` names */
     VIOLATION_UNEXPECTED, /* `value` is a member or an item where none is allowed */
     VIOLATION_OTHER,
 } violation_kind;
@@ -49,10 +49,11 @@ typedef struct violation {
     violation_kind kind;
     const json *value;   /* in the instance */
     const json *keyword; /* the failed keyword's value, in schema_document */
+    const struct rule *rule;
     unsigned types;
     /* `value` is a member that its object's `properties` names and `required` does not. */
     bool optional;
-    struct violation **branches; /* one list for each branch */
+    struct violation **branches; /* one list for each branch; none if that took too much work */
     size_t branch_count;
 } violation;
 

@@ -1,7 +1,8 @@
 /* What can be known about a value before there is one, for checking wires ahead of a run. A shape
  * may take in more values than its schema does, never fewer, so "cannot" is always certain. There
- * is one exception: an object that lists `properties`, and says nothing of other members, is taken
- * to have only those, since a reference to anything else is a slip. */
+ * are two exceptions, both for slips. An object that lists `properties`, and says nothing of other
+ * members, is taken to have only those. And a list does not fit merely because it could be empty.
+ */
 #ifndef SCHEMA_SHAPE_H
 #define SCHEMA_SHAPE_H
 
@@ -12,10 +13,10 @@ enum { SHAPE_MAX_CHOICES = 8 };
 
 /* Passed by value and never freed. It borrows from its schemas. The members are private. */
 typedef struct shape {
-    unsigned types;
     unsigned short lists; /* arrays around the rest */
-    unsigned short count; /* with none, any value of `types` */
-    const struct rule *choices[SHAPE_MAX_CHOICES];
+    unsigned short count;
+    unsigned types;                                /* any value of these types, */
+    const struct rule *choices[SHAPE_MAX_CHOICES]; /* or one that passes one of these */
 } shape;
 
 /* NULL gives shape_any(). */

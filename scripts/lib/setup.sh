@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share: system packages and the build. Source it from the top of the tree.
 
-# One row a dependency: a command or pkg-config module, then the Debian package that has it.
+# One row a dependency: a command, header or pkg-config module, then the Debian package that has it.
 build_needs=(
     cc:gcc
     make:make
@@ -12,6 +12,9 @@ build_needs=(
     libuv:libuv1-dev
     yaml-0.1:libyaml-dev
     libpcre2-8:libpcre2-dev
+    sqlite3.h:libsqlite3-dev
+    libmicrohttpd:libmicrohttpd-dev
+    csv.h:libcsv-dev
     check:check
 )
 
@@ -45,11 +48,18 @@ apt_install() {
     "${apt[@]}" install -y "$@" >/dev/null
 }
 
+is_installed() {
+    case $1 in
+    *.h) cc -E -include "$1" -x c /dev/null &>/dev/null ;;
+    *) have "$1" || pkg-config --exists "$1" 2>/dev/null ;;
+    esac
+}
+
 # install_missing ROW... takes rows like those of build_needs.
 install_missing() {
     local row missing=()
     for row; do
-        have "${row%%:*}" || pkg-config --exists "${row%%:*}" 2>/dev/null || missing+=("${row#*:}")
+        is_installed "${row%%:*}" || missing+=("${row#*:}")
     done
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
