@@ -89,6 +89,11 @@ void source_fault(source *s, const json *at, const char *format, ...)
     ADD_FORMATTED(at, offset_of(s, at), "invalid_input");
 }
 
+void source_warn(source *s, const json *at, const char *format, ...)
+{
+    ADD_FORMATTED(at, offset_of(s, at), NULL);
+}
+
 void source_fault_in(source *s, const json *at, str part, const char *format, ...)
 {
     ADD_FORMATTED(at, offset_within(s, at, part), "invalid_input");

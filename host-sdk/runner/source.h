@@ -26,8 +26,9 @@ typedef struct source {
 bool source_read(source *s, const char *path, str draft, fault_list *faults);
 void source_free(source *s);
 
-/* Adds a fault at a value or a key, or with `at` NULL a fault of the whole file. */
+/* Adds a fault or a warning at a value or a key, or with `at` NULL a fault of the whole file. */
 void source_fault(source *s, const json *at, const char *format, ...) SOURCE_PRINTF(3);
+void source_warn(source *s, const json *at, const char *format, ...) SOURCE_PRINTF(3);
 /* The same, pointing at where `part` is written within the string `at`. */
 void source_fault_in(source *s, const json *at, str part, const char *format, ...) SOURCE_PRINTF(4);
 /* A fault, or a warning, at an offset in the text. */
