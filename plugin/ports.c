@@ -3,6 +3,7 @@
 /* Lets JSON be written without escapes. Macros within it are expanded. */
 #define JSON(...) QUOTE(__VA_ARGS__)
 #define QUOTE(...) #__VA_ARGS__
+#undef false /* which would be expanded to 0 */
 
 /* clang-format off */
 #define TEXT {"type": "string"}
