@@ -12,7 +12,7 @@ static void read_as(buf *out, const char *name, str text)
     buf_printf(&path, "%s/%s", p.folder, name);
     fault_list faults = {0};
     source file;
-    if (source_read(&file, buf_cstr(&path), &faults) && !faults.count)
+    if (source_read(&file, buf_cstr(&path), (str){0}, &faults) && !faults.count)
         json_write(out, file.root);
     for (size_t i = 0; i < faults.count; i++)
         fault_write_line(out, &faults.items[i]);
