@@ -1,7 +1,7 @@
 /* One model call after another: keeps the body, queues it, and reads what comes back. */
 #include "base/error.h"
+#include "base/sse.h"
 #include "base/utf8.h"
-#include "providers/sse.h"
 #include "providers/wire.h"
 
 #include <stdlib.h>

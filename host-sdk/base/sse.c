@@ -1,4 +1,4 @@
-#include "providers/sse.h"
+#include "base/sse.h"
 
 /* False if the input ends first. The line is in `input` or in s->line. */
 static bool next_line(sse *s, str *input, str *line)

@@ -1,6 +1,6 @@
 /* Server-sent events, from bytes that may be split anywhere. Start from {0}. */
-#ifndef PROVIDERS_SSE_H
-#define PROVIDERS_SSE_H
+#ifndef BASE_SSE_H
+#define BASE_SSE_H
 
 #include "base/buf.h"
 
