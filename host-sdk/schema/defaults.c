@@ -28,14 +28,17 @@ static void fill_member(filler *f, const rule *r, str name, const json *value, b
 static void fill_object(filler *f, const object_rules *o, const json *object)
 {
     bool *present = calloc(o->names.count + 1, sizeof *present);
-    f->out->failed |= !present;
-    JSON_EACH (member, present ? object : NULL) {
+    if (!present) {
+        f->out->failed = true;
+        return;
+    }
+    JSON_EACH (member, object) {
         str name = json_string(json_key(member), &f->scratch);
         size_t at = names_find(&o->names, name);
         present[at] = true;
         fill_member(f, at < o->names.count ? o->properties[at].rule : NULL, name, member, false);
     }
-    for (size_t i = 0; present && i < o->names.count; i++) {
+    for (size_t i = 0; i < o->names.count; i++) {
         const rule *field = o->properties[i].rule;
         const json *fallback = present[i] ? NULL : json_get(field->source, "default");
         if (fallback)

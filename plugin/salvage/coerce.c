@@ -87,7 +87,7 @@ static void match_choice(coercion *c, const json *string, str given, const json 
         return;
     }
     const json *spelt = choice->type < JSON_STRING ? spelt_value(c, given) : NULL;
-    if (json_equal(spelt, choice))
+    if (spelt && json_equal(spelt, choice))
         decode_as(c, string, spelt);
 }
 
