@@ -57,7 +57,7 @@ static void collect(lane *l)
     const step *s = l->task.step;
     failure cause;
     if (task_failed(&l->task, &cause)) {
-        if (task_may_continue(s, &cause))
+        if (task_may_continue(s, &cause, e->group))
             keep_error(e, &cause, l->index);
         else
             stop(e, &cause, l->index);

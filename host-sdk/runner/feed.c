@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 64 * 1024 };
@@ -67,6 +68,12 @@ feed_state feed_read(feed *f, buf *into, void (*on_ready)(void *user), void *use
     }
     into->len += count > 0 ? (size_t)count : 0;
     return count ? FEED_READY : FEED_END;
+}
+
+uint64_t feed_size(const feed *f)
+{
+    struct stat about;
+    return fstat(f->fd, &about) == 0 && S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
 }
 
 static void on_closed(uv_handle_t *watcher)

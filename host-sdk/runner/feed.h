@@ -22,6 +22,9 @@ tenon_status feed_open(feed **out, uv_loop_t *loop, const char *path, tenon_erro
 feed_state feed_read(feed *f, buf *into, void (*on_ready)(void *user), void *user,
                      tenon_error *err);
 
+/* In bytes; 0 unless it is a regular file. */
+uint64_t feed_size(const feed *f);
+
 /* The loop must turn once more to finish this. */
 void feed_free(feed *f);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runner/each.h"
+#include "runner/journal/overseer.h"
 
 #include <stdlib.h>
 
@@ -19,7 +20,9 @@ struct flow {
     pipeline *pipeline;
     tenon_group *group;
     void (*on_end)(flow *ended, void *user);
+    void (*on_approval)(flow *waiting, const approval *call, void *user);
     void *user;
+    overseer overseer; /* unused in a pipeline that another uses */
     node_state *nodes;
     slot *slots;
     buf *reports; /* for each node, if the pipeline keeps them; empty for one that was skipped */
@@ -82,8 +85,10 @@ static void write_node_report(buf *out, const node_state *n, const failure *caus
 {
     const step *s = n->task.step;
     bool has_usage = false;
-    buf_puts(out, cause ? "{\"status\":\"error\"" : "{\"status\":\"success\"");
-    for (size_t port = 0; port <= s->output_count; port++) {
+    bool waits = cause && flow_is_waiting(n->owner);
+    buf_putc(out, '{');
+    json_put_string(out, "status", str_of(waits ? "waiting" : cause ? "error" : "success"));
+    for (size_t port = 0; port < s->output_count + !waits; port++) {
         str name = s->outputs[port].name;
         size_t start = out->len;
         buf_putc(out, ',');
@@ -128,7 +133,7 @@ static void settle(node_state *n, bool skipped)
     const step *s = n->task.step;
     failure reason;
     const failure *cause = task_failed(&n->task, &reason) ? &reason : NULL;
-    if (cause && !task_may_continue(s, cause))
+    if (cause && !task_may_continue(s, cause, f->group))
         fail(f, cause, s->id);
     if (!f->failure)
         publish(n, skipped, cause);
@@ -199,7 +204,9 @@ static bool advance(flow *f)
     }
     if (f->running)
         return false;
-    if (!f->failure)
+    if (f->failure)
+        overseer_note_failure(&f->overseer, f->failure->node);
+    else
         render_outputs(f);
     return f->ended = true;
 }
@@ -214,6 +221,38 @@ static void on_node_end(task *ended)
         f->on_end(f, f->user);
 }
 
+/* ---- Approval ---- */
+
+static void on_wait(const approval *call, void *user)
+{
+    flow *f = user;
+    f->on_approval(f, call, f->user);
+}
+
+static void stop_to_wait(void *user)
+{
+    flow *f = user;
+    overseer_park(&f->overseer);
+    fail(f, &(failure){.code = "cancelled", .message = STR("a call waits for approval")}, STR(""));
+}
+
+const approval *flow_approvals(const flow *f)
+{
+    return overseer_approvals(&f->overseer);
+}
+
+bool flow_decide(flow *f, str id, bool approved)
+{
+    return overseer_decide(&f->overseer, id, approved);
+}
+
+bool flow_is_waiting(const flow *f)
+{
+    return f->overseer.parked;
+}
+
+/* ---- From start to end ---- */
+
 static flow *flow_new(pipeline *p, const flow_options *options)
 {
     size_t report_count = p->options.report ? p->node_count : 0;
@@ -223,7 +262,10 @@ static flow *flow_new(pipeline *p, const flow_options *options)
         return NULL;
     f->pipeline = p;
     f->on_end = options->on_end;
+    f->on_approval = options->on_approval;
     f->user = options->user;
+    f->overseer = (overseer){options->oversight, options->row, f->on_approval ? on_wait : NULL,
+                             f->on_approval ? NULL : stop_to_wait, .user = f};
     f->nodes = (node_state *)(f + 1);
     f->slots = (slot *)(f->nodes + p->node_count);
     f->reports = report_count ? (buf *)(f->slots + p->slot_count) : NULL;
@@ -249,6 +291,8 @@ tenon_status flow_start(flow **out, pipeline *p, const json *inputs, const flow_
         return error_no_memory(err);
     tenon_group_options group = options->group;
     group.size = sizeof group;
+    tenon_interceptor interceptor = overseer_interceptor(&f->overseer);
+    group.interceptor = p->is_child ? NULL : &interceptor;
     tenon_status status = tenon_group_new(&f->group, p->host, &group, err);
     if (status) {
         flow_free(f);
@@ -289,6 +333,7 @@ void flow_free(flow *f)
         slot_free(&f->slots[i]);
     slot_free(&f->outputs);
     tenon_group_free(f->group);
+    overseer_free(&f->overseer);
     failure_free(f->failure);
     free(f);
 }
@@ -315,10 +360,18 @@ str flow_output(const flow *f, str name)
     return json_text(json_member(f->outputs.root, name));
 }
 
-static void write_result(buf *out, str outputs, const failure *cause, const tenon_usage *usage)
+static void write_result(buf *out, str outputs, const failure *cause, const approval *waiting,
+                         const tenon_usage *usage)
 {
     json_write_comma(out);
-    if (cause) {
+    if (waiting) {
+        buf_add(out, STR("\"status\":\"waiting\",\"outputs\":{},\"waiting\":["));
+        for (; waiting; waiting = waiting->next) {
+            json_write_comma(out);
+            approval_write(out, waiting);
+        }
+        buf_putc(out, ']');
+    } else if (cause) {
         buf_add(out, STR("\"status\":\"error\",\"outputs\":{},\"error\":"));
         failure_write(out, cause);
     } else {
@@ -332,12 +385,12 @@ static void write_result(buf *out, str outputs, const failure *cause, const teno
 void flow_write_result(buf *out, const flow *f)
 {
     tenon_usage usage = flow_usage(f);
-    write_result(out, flow_outputs(f), f->failure, &usage);
+    write_result(out, flow_outputs(f), f->failure, flow_approvals(f), &usage);
 }
 
 void flow_write_refusal(buf *out, const failure *cause)
 {
-    write_result(out, STR(""), cause, &(tenon_usage){0});
+    write_result(out, STR(""), cause, NULL, &(tenon_usage){0});
 }
 
 void flow_write_report(buf *out, const flow *f)

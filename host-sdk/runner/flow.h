@@ -49,7 +49,7 @@ const failure *flow_failure(const flow *f); /* NULL: success */
 str flow_outputs(const flow *f);            /* a JSON object; absent after a failure */
 str flow_output(const flow *f, str name);   /* only of a pipeline that another uses */
 
-/* Appends the members `status`, `outputs`, `error` and `usage`, to an object that is open. */
+/* Appends the members `status`, `outputs`, `error` or `waiting`, and `usage` to an open object. */
 void flow_write_result(buf *out, const flow *f);
 
 /* The same for a run that failed before it could start. */

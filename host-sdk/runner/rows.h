@@ -1,8 +1,9 @@
-/* Where a batch's rows come from. A format fills in a `rows` at the start of its own state. */
+/* A batch's rows, from JSON Lines or CSV, read as they are needed. */
 #ifndef RUNNER_ROWS_H
 #define RUNNER_ROWS_H
 
 #include "runner/feed.h"
+#include "runner/pipeline.h"
 
 enum { ROW_MAX_BYTES = 64 * 1024 * 1024 };
 
@@ -13,16 +14,20 @@ typedef struct row {
     tenon_status status; /* of that problem */
 } row;
 
-typedef struct rows {
-    /* FEED_READY: `*out` is the next row. FEED_FAILED: no more can be read, as `err` says. */
-    feed_state (*next)(struct rows *self, row *out, tenon_error *err);
-    void (*free)(struct rows *self);
-    /* Set by the reader of the rows, and called after FEED_LATER. */
-    void (*on_ready)(void *user);
-    void *user;
-} rows;
+typedef struct rows rows;
 
-/* JSON Lines: one object a line. A BOM, CRLF and blank lines are passed over. */
-tenon_status rows_open_json_lines(rows **out, uv_loop_t *loop, const char *path, tenon_error *err);
+/* The format goes by the file's extension or, failing that, by whether it starts like JSON. "-" is
+ * standard input. CSV is read by the inputs of `p`. Fails: TENON_SYSTEM, TENON_NO_MEMORY. */
+tenon_status rows_open(rows **out, uv_loop_t *loop, const char *path, const pipeline *p,
+                       tenon_error *err);
+
+/* FEED_READY: `*out` is the next row. FEED_FAILED: no more can be read, as `err` says. */
+feed_state rows_next(rows *r, row *out, void (*on_ready)(void *user), void *user, tenon_error *err);
+
+/* How much of the file has been read, from 0 to 1; 0 for a pipe. */
+double rows_share_read(const rows *r);
+
+/* The loop must turn once more to finish this. */
+void rows_free(rows *r);
 
 #endif

@@ -192,6 +192,14 @@ static void read_on_error(step *s)
         source_fault(&s->owner->source, choice, "\"onError\" must be \"continue\" or \"stop\"");
 }
 
+static void read_approval(step *s)
+{
+    const json *choice = json_get(s->definition, "approval");
+    s->needs_approval = json_string_is(choice, "required");
+    if (choice && !s->needs_approval)
+        source_fault(&s->owner->source, choice, "\"approval\" must be \"required\", or left out");
+}
+
 static void check_node_id(const step *s)
 {
     const json *key = json_key(s->definition);
@@ -207,9 +215,11 @@ static void check_node_id(const step *s)
 
 static void read_step(loader *l, step *s)
 {
-    static const char *const node_keys[] = {
-        "uses", "with", "when", "needs", "onError", "forEach", "concurrency", "description", NULL};
-    static const char *const tool_keys[] = {"uses", "with", "description", "parameters", NULL};
+    static const char *const node_keys[] = {"uses",       "with",    "when",        "needs",
+                                            "onError",    "forEach", "concurrency", "description",
+                                            "idempotent", NULL};
+    static const char *const tool_keys[] = {"uses",     "with",       "description", "parameters",
+                                            "approval", "idempotent", NULL};
     pipeline *p = s->owner;
     if (!json_is(s->definition, JSON_OBJECT)) {
         source_fault(&p->source, json_key(s->definition), "\"%s\" must be a map with \"uses\"",
@@ -218,8 +228,12 @@ static void read_step(loader *l, step *s)
     }
     source_check_keys(&p->source, s->definition, s->is_tool ? tool_keys : node_keys);
     source_expect(&p->source, json_get(s->definition, "description"), JSON_STRING, "text");
+    const json *idempotent = json_get(s->definition, "idempotent");
+    source_expect(&p->source, idempotent, JSON_BOOL, "true or false");
+    s->idempotent = json_is_true(idempotent);
     read_uses(l, s);
     if (s->is_tool) {
+        read_approval(s);
         s->parameters = read_schema(p, json_get(s->definition, "parameters"));
     } else {
         check_node_id(s);

@@ -1,6 +1,7 @@
 #include "runner/task.h"
 
 #include "base/error.h"
+#include "runner/journal/recording.h"
 
 task_state task_refuse(task *t, tenon_status status, const tenon_error *err)
 {
@@ -102,7 +103,7 @@ static task_state refuse_for_key(task *t)
 static task_state start_child(task *t, str inputs, tenon_group *group, const char *name)
 {
     flow_options options = {
-        .group = {.parent = group, .name = name, .idempotent = t->step->idempotent},
+        .group = {.parent = group, .name = name},
         .on_end = on_child_end,
         .user = t,
     };
@@ -122,19 +123,25 @@ task_state task_start(task *t, const frame *view, tenon_group *group, const char
     task_state state = task_admit(t, view);
     if (state != TASK_RUNNING)
         return state;
-    if (s->keyless)
+    if (s->keyless && !recording_replays(s->owner->options.recording))
         return refuse_for_key(t);
+    tenon_error err;
+    if (s->idempotent && !s->is_tool) {
+        tenon_group_options harmless = {sizeof harmless, .parent = group, .idempotent = true};
+        if (tenon_group_new(&t->group, s->owner->host, &harmless, &err))
+            return task_refuse(t, TENON_NO_MEMORY, &err);
+        group = t->group;
+    }
     if (s->passes_args)
         return start_child(t, json_text(view->args), group, name);
 
     buf *inputs = &s->owner->rendered;
     inputs->len = 0;
     inputs->failed = false;
-    tenon_error err;
     tenon_status status = render(inputs, &s->inputs, view, &err);
     if (!status && s->child)
         return start_child(t, buf_str(inputs), group, name);
-    tenon_run_options options = {sizeof options, group, name, on_run_end, t, s->idempotent};
+    tenon_run_options options = {sizeof options, group, name, on_run_end, t};
     if (!status)
         status = tenon_run_start(&t->run, s->node, buf_str(inputs), &options, &err);
     return status ? task_refuse(t, status, &err) : TASK_RUNNING;
@@ -165,9 +172,11 @@ str task_result(const task *t)
     return t->run ? tenon_run_result(t->run) : flow_outputs(t->child);
 }
 
-bool task_may_continue(const step *s, const failure *cause)
+bool task_may_continue(const step *s, const failure *cause, const tenon_group *group)
 {
-    return s->continues && strcmp(cause->code, "cancelled") != 0;
+    str code = str_of(cause->code);
+    return s->continues && !str_is(code, "cancelled") && !str_is(code, "replay_mismatch") &&
+           !(str_is(code, "budget_exceeded") && tenon_group_cost_is_spent(group));
 }
 
 void task_clear(task *t)
@@ -175,6 +184,8 @@ void task_clear(task *t)
     tenon_run_free(t->run);
     flow_free(t->child);
     failure_free(t->refusal);
+    tenon_group_free(t->group);
+    t->group = NULL;
     t->run = NULL;
     t->child = NULL;
     t->refusal = NULL;

@@ -11,6 +11,8 @@ typedef struct task {
     slot *slots; /* of the run that it is part of, whose inputs its tools read */
     void (*on_end)(struct task *ended);
 
+    tenon_group *group; /* around an idempotent node */
+
     /* At most one of these. */
     tenon_run *run;
     flow *child;
@@ -39,7 +41,7 @@ str task_output(const task *t, size_t port);
 str task_result(const task *t);
 
 /* Whether the step's `onError` lets the run go on after this failure. */
-bool task_may_continue(const step *s, const failure *cause);
+bool task_may_continue(const step *s, const failure *cause, const tenon_group *group);
 
 /* Frees what it holds, cancelling it if need be. It can then start again. */
 void task_clear(task *t);

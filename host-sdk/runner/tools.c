@@ -74,7 +74,9 @@ static void add_tool(step *s)
 {
     tenon_tool tool = {
         .size = sizeof tool,
-        .flags = s->is_hook ? TENON_TOOL_HIDDEN : 0,
+        .flags = TENON_TOOL_COMPOSED | (s->is_hook ? TENON_TOOL_HIDDEN : 0) |
+                 (s->idempotent ? TENON_TOOL_IDEMPOTENT : 0) |
+                 (s->needs_approval ? TENON_TOOL_NEEDS_APPROVAL : 0),
         .name = s->id.ptr,
         .description = description_of(s),
         .parameters = parameters_of(s),

@@ -2,8 +2,8 @@ pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl>=7.87)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv>=1.44)
 
 add_library(tenon SHARED
-    api.c call.c failure.c files.c group.c host.c inputs.c loop.c module.c node.c op.c process.c
-    run.c scope.c value.c
+    api.c call.c failure.c files.c group.c host.c inputs.c intercept.c loop.c module.c node.c op.c
+    process.c run.c scope.c value.c
     http/gate.c http/pool.c http/provider.c http/reply.c http/request.c http/retry.c http/route.c
     http/secrets.c http/settings.c http/transfer.c http/url.c)
 set_target_properties(tenon PROPERTIES

@@ -70,7 +70,7 @@ static void limit(tenon_run *run, uint64_t timeout_ms, uint64_t max_tokens)
 
 static void spend(tenon_run *run, const tenon_usage *usage)
 {
-    group_spend(&run->group, usage);
+    tenon_group_spend(&run->group, usage);
     request_spend(run, usage);
 }
 

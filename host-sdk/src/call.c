@@ -1,6 +1,6 @@
 #include "src/call.h"
 
-#include "src/op.h"
+#include "src/intercept.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -204,6 +204,8 @@ static void perform(op *o)
     }
     group_open(&call->group, GROUP_CALL, host, &o->run->group);
     call->group.number = o->number;
+    call->group.repetition =
+        c->tool->tool.flags & TENON_TOOL_IDEMPOTENT ? REPEAT_HARMLESS : REPEAT_HARMFUL;
     call->op = c;
     call->run_user = o->run->user;
     call->tool = c->tool->tool;
@@ -242,7 +244,14 @@ static void release(op *o)
         abandon(c->call);
 }
 
-static const op_kind call_kind = {sizeof(call_op), perform, release};
+static const op_kind call_kind = {sizeof(call_op), perform, release, .is_call = true};
+
+const tenon_group *call_composed_group(const op *o)
+{
+    const tenon_call *call = o->kind->is_call ? ((const call_op *)o)->call : NULL;
+    bool at_work = call && call->tool.flags & TENON_TOOL_COMPOSED && !atomic_load(&call->ended);
+    return at_work ? &call->group : NULL;
+}
 
 static const tenon_failure *unknown_tool(const tenon_scope *scope, str name)
 {
@@ -275,6 +284,22 @@ static const tenon_failure *describe(call_op *c, str name, str arguments)
     return c->arguments.failed ? &failure_no_memory : NULL;
 }
 
+static void show(call_op *c)
+{
+    const tenon_tool *tool = &c->tool->tool;
+    tenon_operation *seen = intercept(&c->op, TENON_OPERATION_TOOL);
+    if (seen) {
+        buf_puts(&seen->target, tool->name);
+        seen->info.body = buf_str(&c->arguments);
+        seen->info.tool_flags = tool->flags;
+        seen->info.repeatable = tool->flags & TENON_TOOL_IDEMPOTENT;
+    } else if (tool->flags & TENON_TOOL_NEEDS_APPROVAL) {
+        op_fail(&c->op, failure_new("tool_error", false,
+                                    "the tool \"%s\" needs approval, and there is nobody to ask",
+                                    tool->name));
+    }
+}
+
 tenon_status call_queue(tenon_run *run, uint64_t tag, str name, str arguments)
 {
     op *o;
@@ -284,5 +309,7 @@ tenon_status call_queue(tenon_run *run, uint64_t tag, str name, str arguments)
     const tenon_failure *failure = describe((call_op *)o, name, arguments);
     if (failure)
         op_fail(o, failure);
+    else
+        show((call_op *)o);
     return TENON_OK;
 }

@@ -12,4 +12,8 @@ void mailbox_close(tenon_host *host);
 /* As tenon_api.call_tool. */
 tenon_status call_queue(tenon_run *run, uint64_t tag, str name, str arguments);
 
+struct op;
+/* If the operation is a call that a composed tool is at work on, the group of its runs. */
+const tenon_group *call_composed_group(const struct op *o);
+
 #endif

@@ -1,7 +1,7 @@
 /* The TENON_FILES extension. A disk may be slow, so the work is done on libuv's threads. */
 #include "src/extensions.h"
 
-#include "src/op.h"
+#include "src/intercept.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -175,7 +175,7 @@ static void release(op *o)
     uv_cancel((uv_req_t *)&job->work);
 }
 
-static const op_kind file_kind = {sizeof(file_op), perform, release};
+static const op_kind file_kind = {sizeof(file_op), perform, release, .is_call = false};
 
 static tenon_status queue(tenon_run *run, uint64_t tag, str path,
                           const tenon_failure *(*act)(const char *, buf *))
@@ -189,6 +189,9 @@ static tenon_status queue(tenon_run *run, uint64_t tag, str path,
         job->act = act;
         scope_write_path(&job->path, run->node->scope, path);
     }
+    tenon_operation *seen = intercept(o, TENON_OPERATION_FILE);
+    if (seen)
+        buf_printf(&seen->target, "%s %.*s", act == read_file ? "read" : "list", STR_ARG(path));
     if (!job || job->path.failed)
         op_fail(o, &failure_no_memory);
     else if (!path.len || memchr(path.ptr, '\0', path.len))

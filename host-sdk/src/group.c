@@ -1,7 +1,7 @@
 #include "src/group.h"
 
 #include "src/host.h"
-#include "src/run.h"
+#include "src/intercept.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +15,8 @@ void group_open(tenon_group *group, group_kind kind, tenon_host *host, tenon_gro
     group->kind = kind;
     group->depth = parent->depth + (kind == GROUP_CALL);
     group->observed = parent->observed;
+    group->repetition = parent->repetition;
+    group->patience_ms = parent->patience_ms;
     group->stop = parent->stop;
     if (parent->stop)
         group->timeout_ms = parent->timeout_ms;
@@ -31,6 +33,8 @@ void group_close(tenon_group *group)
         list_append(&root->children, link);
     }
     group_clear_timeout(group);
+    watch_free(group->watch);
+    group->watch = NULL;
     list_remove(&group->sibling);
 }
 
@@ -78,7 +82,7 @@ static uint64_t add_counts(uint64_t a, uint64_t b)
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
 
-void group_spend(tenon_group *group, const tenon_usage *usage)
+void tenon_group_spend(tenon_group *group, const tenon_usage *usage)
 {
     for (; group->parent; group = group->parent) {
         tenon_usage *sum = &group->usage;
@@ -89,11 +93,29 @@ void group_spend(tenon_group *group, const tenon_usage *usage)
         sum->calls += usage->calls;
         sum->cost += usage->cost;
         sum->priced |= usage->priced;
+        group->has_unpriced_call |= usage->calls && !usage->priced;
     }
+}
+
+static bool is_own_cost_spent(const tenon_group *group)
+{
+    return group->max_cost > 0 &&
+           (group->usage.cost >= group->max_cost || group->has_unpriced_call);
+}
+
+bool tenon_group_cost_is_spent(const tenon_group *group)
+{
+    while (group && !is_own_cost_spent(group))
+        group = group->parent;
+    return group != NULL;
 }
 
 static const tenon_failure *cost_failure(const tenon_group *group)
 {
+    if (group->has_unpriced_call)
+        return failure_new("budget_exceeded", false,
+                           "the cost cap cannot be kept, as a model call had no price; give each "
+                           "provider a `price`");
     buf text = {0};
     buf_puts(&text, "the cost cap of ");
     json_write_double(&text, group->max_cost);
@@ -114,7 +136,7 @@ const tenon_failure *group_check_budget(const tenon_group *group)
             return failure_new("budget_exceeded", false,
                                "the budget of %" PRIu64 " tokens is spent: %" PRIu64 " are used",
                                group->max_tokens, tokens);
-        if (group->max_cost > 0 && group->usage.cost >= group->max_cost)
+        if (is_own_cost_spent(group))
             return cost_failure(group);
     }
     return NULL;
@@ -153,6 +175,17 @@ void group_emit(const tenon_group *group, const char *event, str fields)
     }
 }
 
+/* False if memory ran out. */
+static bool add_watch(tenon_group *group, const tenon_interceptor *interceptor)
+{
+    watch *w = group->watch = calloc(1, sizeof *w);
+    if (w) {
+        copy_sized(&w->interceptor, sizeof w->interceptor, interceptor);
+        w->group = group;
+    }
+    return w != NULL;
+}
+
 tenon_status tenon_group_new(tenon_group **out, tenon_host *host,
                              const tenon_group_options *options, tenon_error *err)
 {
@@ -170,7 +203,12 @@ tenon_status tenon_group_new(tenon_group **out, tenon_host *host,
     group->on_progress = given.on_progress;
     group->user = given.user;
     group->observed |= given.on_progress != NULL;
-    if (!group_set_timeout(group, given.timeout_ms)) {
+    if (given.idempotent)
+        group->repetition = REPEAT_HARMLESS;
+    if (given.patience_ms)
+        group->patience_ms = given.patience_ms;
+    if (!group_set_timeout(group, given.timeout_ms) ||
+        (given.interceptor && !add_watch(group, given.interceptor))) {
         tenon_group_free(group);
         return error_no_memory(err);
     }

@@ -10,6 +10,8 @@
 
 typedef enum group_kind { GROUP_PLAIN, GROUP_RUN, GROUP_CALL } group_kind;
 typedef enum stop_reason { STOP_NONE, STOP_CANCELLED, STOP_TIMEOUT } stop_reason;
+/* What doing its operations twice would be. */
+typedef enum repetition { REPEAT_UNSAID, REPEAT_HARMLESS, REPEAT_HARMFUL } repetition;
 
 struct tenon_group {
     tenon_host *host;
@@ -20,6 +22,9 @@ struct tenon_group {
     str name;        /* a step in the path; may be empty */
     uint32_t number; /* a tool call's step: its operation's number */
     uint32_t depth;  /* of tool calls */
+    repetition repetition;
+    uint64_t patience_ms;
+    struct watch *watch; /* its interceptor, or NULL */
 
     stop_reason stop;
     uint64_t timeout_ms; /* its own; after STOP_TIMEOUT, the one that ran out */
@@ -30,6 +35,7 @@ struct tenon_group {
     uint64_t max_tokens;
     double max_cost;
     tenon_usage usage;
+    bool has_unpriced_call;
 
     bool observed;
     void (*on_progress)(const tenon_progress *progress, void *user);
@@ -47,7 +53,6 @@ void group_stop(tenon_group *group, stop_reason reason, uint64_t timeout_ms);
 bool group_set_timeout(tenon_group *group, uint64_t timeout_ms);
 void group_clear_timeout(tenon_group *group);
 
-void group_spend(tenon_group *group, const tenon_usage *usage);
 /* A new "budget_exceeded" failure if it or a group around it has spent a cap, else NULL. */
 const tenon_failure *group_check_budget(const tenon_group *group);
 

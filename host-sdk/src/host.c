@@ -84,6 +84,11 @@ tenon_status tenon_host_load(tenon_host *host, const char *path, tenon_error *er
     return registry_load(&host->registry, path, err);
 }
 
+tenon_status tenon_host_add_module(tenon_host *host, const tenon_module *entry, tenon_error *err)
+{
+    return registry_add(&host->registry, entry, err);
+}
+
 const tenon_node_type *tenon_host_node_type(const tenon_host *host, size_t index)
 {
     return index < host->registry.kind_count ? &host->registry.kinds[index]->type : NULL;

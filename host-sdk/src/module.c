@@ -132,9 +132,8 @@ static tenon_status read_provider_fields(module *mod, tenon_error *err)
     return TENON_OK;
 }
 
-static tenon_status read_entry(module *mod, tenon_error *err)
+static tenon_status read_entry(module *mod, const tenon_module *entry, tenon_error *err)
 {
-    const tenon_module *entry = dlsym(mod->library, "tenon_module_entry");
     if (!entry)
         return error_set(err, TENON_BAD_MODULE,
                          "%s is not a Tenon module: it does not export tenon_module_entry",
@@ -166,21 +165,11 @@ static tenon_status open_library(module *mod, const char *path, tenon_error *err
     return TENON_OK;
 }
 
-static tenon_status load_file(registry *r, const char *path, tenon_error *err)
+/* Takes over `mod`. */
+static tenon_status admit(registry *r, module *mod, const tenon_module *entry, tenon_error *err)
 {
-    module *mod = calloc(1, sizeof *mod);
-    if (!mod)
-        return error_no_memory(err);
-    tenon_status status = open_library(mod, path, err);
-    module **end = &r->modules;
-    while (*end && (*end)->library != mod->library)
-        end = &(*end)->next;
-    if (status || *end) {
-        module_free(mod);
-        return status;
-    }
     size_t kinds_before = r->kind_count, types_before = r->provider_type_count;
-    status = read_entry(mod, err);
+    tenon_status status = read_entry(mod, entry, err);
     for (size_t i = 0; !status && i < mod->entry.node_count; i++)
         status = add_kind(r, mod, mod->entry.nodes[i], err);
     if (!status)
@@ -191,9 +180,37 @@ static tenon_status load_file(registry *r, const char *path, tenon_error *err)
         module_free(mod);
         return status;
     }
+    module **end = &r->modules;
+    while (*end)
+        end = &(*end)->next;
     *end = mod;
     buf_free(&r->provider_schema);
     return TENON_OK;
+}
+
+tenon_status registry_add(registry *r, const tenon_module *entry, tenon_error *err)
+{
+    module *mod = calloc(1, sizeof *mod);
+    if (!mod)
+        return error_no_memory(err);
+    mod->path = "the program";
+    return admit(r, mod, entry, err);
+}
+
+static tenon_status load_file(registry *r, const char *path, tenon_error *err)
+{
+    module *mod = calloc(1, sizeof *mod);
+    if (!mod)
+        return error_no_memory(err);
+    tenon_status status = open_library(mod, path, err);
+    const module *same = r->modules;
+    while (same && same->library != mod->library)
+        same = same->next;
+    if (status || same) {
+        module_free(mod);
+        return status;
+    }
+    return admit(r, mod, dlsym(mod->library, "tenon_module_entry"), err);
 }
 
 static int is_module_name(const struct dirent *entry)

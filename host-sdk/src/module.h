@@ -37,6 +37,8 @@ typedef struct registry {
 
 /* As tenon_host_load. */
 tenon_status registry_load(registry *r, const char *path, tenon_error *err);
+/* As tenon_host_add_module. */
+tenon_status registry_add(registry *r, const tenon_module *entry, tenon_error *err);
 void registry_free(registry *r);
 
 /* NULL, with a message in `err`, for an unknown name. */

@@ -1,5 +1,7 @@
 #include "src/op.h"
 
+#include "src/intercept.h"
+
 #include <stdlib.h>
 
 static void perform(task *t)
@@ -15,6 +17,11 @@ static void schedule(op *o, void (*step)(task *))
     task_queue(op_loop(o), &o->task);
 }
 
+void op_perform(op *o)
+{
+    schedule(o, perform);
+}
+
 tenon_status op_queue(op **out, tenon_run *run, uint64_t tag, const op_kind *kind)
 {
     if (!run_is_live(run))
@@ -25,9 +32,9 @@ tenon_status op_queue(op **out, tenon_run *run, uint64_t tag, const op_kind *kin
     o->kind = kind;
     o->run = run;
     o->tag = tag;
-    o->number = ++run->op_count;
+    o->number = kind->is_call ? ++run->call_count : ++run->op_count;
     list_append(&run->ops, &o->link);
-    schedule(o, perform);
+    op_perform(o);
     *out = o;
     return TENON_OK;
 }
@@ -44,6 +51,7 @@ static void clear_result(op *o)
 void op_free(op *o)
 {
     list_remove(&o->link);
+    intercept_end(o);
     o->kind->release(o);
     task_cancel(&o->task);
     clear_result(o);
@@ -69,7 +77,11 @@ static void deliver_data(op *o)
 {
     size_t count = o->streamed;
     o->streamed = 0;
+    if (o->seen && o->seen->note)
+        buf_add(&o->seen->streamed, (str){o->data.ptr, count});
     send_event(o, TENON_EVENT_DATA, (str){o->data.ptr, count});
+    if (o->seen)
+        o->seen->sufficed = o->run->phase == RUN_FINISHED;
     o->data.len = o->data.len > count ? o->data.len - count : 0;
     memmove(o->data.ptr, o->data.ptr + count, o->data.len);
     if (o->done)
@@ -125,5 +137,9 @@ void op_stream(op *o, size_t count)
 void op_repeat(op *o)
 {
     o->done = false;
-    schedule(o, perform);
+    if (o->seen) {
+        buf_free(&o->seen->streamed);
+        o->seen->unusable = false;
+    }
+    op_perform(o);
 }

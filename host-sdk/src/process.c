@@ -1,7 +1,7 @@
 /* The TENON_PROCESSES extension. */
 #include "src/extensions.h"
 
-#include "src/op.h"
+#include "src/intercept.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -222,7 +222,7 @@ static void release(op *o)
     arena_free(&p->memory);
 }
 
-static const op_kind process_kind = {sizeof(process_op), perform, release};
+static const op_kind process_kind = {sizeof(process_op), perform, release, .is_call = false};
 
 /* ---- Reading the request. These return NULL or what is wrong. ---- */
 
@@ -317,6 +317,12 @@ static tenon_status queue(tenon_run *run, uint64_t tag, const tenon_process_requ
     const char *fault = read_arguments(p, request->arguments);
     fault = fault ? fault : read_environment(p, request->environment);
     fault = fault ? fault : read_folder(p, request->folder);
+    tenon_operation *seen = intercept(o, TENON_OPERATION_PROCESS);
+    if (seen) {
+        buf_add(&seen->target, request->arguments);
+        buf_add(&seen->settings, request->environment);
+        seen->info.body = p->input;
+    }
     if (p->memory.failed)
         op_fail(o, &failure_no_memory);
     else if (fault)

@@ -1,6 +1,6 @@
 #include "src/run.h"
 
-#include "src/op.h"
+#include "src/intercept.h"
 
 #include <stdlib.h>
 
@@ -92,6 +92,7 @@ static void mark_ended(tenon_run *run)
 {
     tenon_host *host = run->group.host;
     run->ended = true;
+    intercept_look_for_stall(&run->group);
     host->idle = --host->runs_in_flight == 0;
     loop_release(&host->loop);
 }
@@ -112,8 +113,10 @@ void run_settle(tenon_run *run)
                                   "%s neither finished nor has an event to wait for", type->name));
         run->phase = RUN_FINISHED;
     }
-    if (run->phase != RUN_FINISHED)
+    if (run->phase != RUN_FINISHED) {
+        intercept_look_for_stall(&run->group);
         return;
+    }
     release_work(run);
     for (size_t i = 0; run->failure && i < type->output_count; i++)
         if (type->outputs[i].flags & TENON_PORT_MAIN)

@@ -21,6 +21,7 @@ struct tenon_run {
 
     list ops;
     uint32_t op_count;
+    uint32_t call_count;
     struct op *current;     /* whose event the node is handling */
     tenon_event_kind event; /* and which */
 

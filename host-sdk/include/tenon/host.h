@@ -100,6 +100,10 @@ TENON_EXPORT void tenon_host_free(tenon_host *host);
  *        faulty port table or a node name that is taken. */
 TENON_EXPORT tenon_status tenon_host_load(tenon_host *host, const char *path, tenon_error *err);
 
+/* Adds a module that is linked into the program, and outlives the host. Fails like the above. */
+TENON_EXPORT tenon_status tenon_host_add_module(tenon_host *host, const tenon_module *entry,
+                                                tenon_error *err);
+
 /* The loaded node types, counting from 0; NULL past the last. Owns: the host. */
 TENON_EXPORT const tenon_node_type *tenon_host_node_type(const tenon_host *host, size_t index);
 
@@ -200,7 +204,7 @@ typedef struct tenon_operation_info {
     uint32_t number; /* from 1; a run counts its tool calls apart from its other operations */
     uint32_t tool_flags;
     /* Doing it twice does no harm: a model call, a file read, a GET outside any tool, or anything
-     * whose nearest tool, run or group is idempotent. */
+     * whose nearest tool or group is idempotent. */
     bool repeatable;
     tenon_str target;
     tenon_str settings; /* a JSON object, or absent: HTTP headers, or a program's environment */
@@ -313,7 +317,6 @@ typedef struct tenon_run_options {
     const char *name; /* tells it from its siblings; default: the node type's name */
     void (*on_end)(tenon_run *run, void *user); /* called once; it may free the run */
     void *user;
-    bool idempotent; /* see tenon_operation_info.repeatable */
 } tenon_run_options;
 
 /* Starts a run. `inputs` is a JSON object of more inputs, or absent; they override the node's.

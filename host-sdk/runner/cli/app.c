@@ -1,6 +1,7 @@
 #include "runner/cli/app.h"
 
 #include "runner/cli/words.h"
+#include "runner/journal/journal.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -107,12 +108,19 @@ static void on_signal(uv_signal_t *handle, int number)
     cancel_once(handle->data);
 }
 
+bool app_flush(app *a)
+{
+    bool kept = !a->journal || journal_commit(a->journal);
+    if (!kept)
+        a->out.text.len = 0;
+    sink_flush(&a->err);
+    return sink_flush(&a->out) && kept;
+}
+
 static void flush(uv_prepare_t *flusher)
 {
-    app *a = flusher->data;
-    sink_flush(&a->err);
-    if (!sink_flush(&a->out))
-        cancel_once(a);
+    if (!app_flush(flusher->data))
+        cancel_once(flusher->data);
 }
 
 void app_wait(app *a, void (*cancel)(void *user), void *user)

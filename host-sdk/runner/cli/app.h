@@ -17,6 +17,7 @@ typedef struct app {
     tenon_host *host;
     fault_list faults;
     pipeline *pipeline;
+    struct journal *journal; /* or NULL */
 
     /* While app_wait runs. */
     uv_prepare_t flusher;
@@ -36,6 +37,10 @@ bool app_load(app *a, pipeline_options options);
  * write the results calls `cancel`, once. */
 void app_wait(app *a, void (*cancel)(void *user), void *user);
 void app_stop(app *a);
+
+/* Commits the journal, and then flushes both streams, so that no result is out that the journal
+ * lacks. False if results could not be kept or written. */
+bool app_flush(app *a);
 
 /* Prints "tenon: " and a message, and returns `status`. */
 int app_complain(app *a, int status, const char *format, ...) __attribute__((format(printf, 3, 4)));

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-enum { EXIT_RUN_FAILED = 1, EXIT_BAD_USE = 2 };
+enum { EXIT_RUN_FAILED = 1, EXIT_BAD_USE = 2, EXIT_WAITING = 3 };
 
 typedef enum option_id {
     OPTION_INPUT,
@@ -14,6 +14,12 @@ typedef enum option_id {
     OPTION_CONCURRENCY,
     OPTION_OUT,
     OPTION_EVENTS,
+    OPTION_JOURNAL,
+    OPTION_RECORD,
+    OPTION_REPLAY,
+    OPTION_MAX_COST,
+    OPTION_APPROVE,
+    OPTION_DENY,
     OPTION_JSON,
     OPTION_PORT,
     OPTION_ADDRESS,

@@ -1,13 +1,17 @@
 /* tenon run */
 #include "base/error.h"
 #include "base/utf8.h"
+#include "runner/cli/job.h"
 #include "runner/cli/progress.h"
 #include "runner/cli/words.h"
 #include "runner/flow.h"
 #include "runner/source.h"
 
+#include <unistd.h>
+
 typedef struct session {
     app *app;
+    job job;
     flow *flow;
     progress *progress;
     bool reports;
@@ -160,13 +164,18 @@ static void cancel(void *user)
 static tenon_status start(session *s, tenon_error *err)
 {
     flow_options options = {
-        .group = {.on_progress = s->events || s->progress ? on_progress : NULL, .user = s},
+        .group = {.on_progress = s->events || s->progress ? on_progress : NULL,
+                  .user = s,
+                  .max_cost = s->job.max_cost},
         .on_end = on_end,
         .user = s->app,
+        .oversight = &s->job.oversight,
     };
     const json *inputs = NULL;
     buf text = {0};
     tenon_status status = gather_inputs(&inputs, &text, s->app, err);
+    if (!status)
+        status = job_begin(&s->job, "inputs", str_hash(buf_str(&text)), err);
     if (!status)
         status = flow_start(&s->flow, s->app->pipeline, inputs, &options, err);
     buf_free(&text);
@@ -178,13 +187,18 @@ static int print_result(const session *s)
     app *a = s->app;
     const failure *cause = flow_failure(s->flow);
     tenon_usage usage = flow_usage(s->flow);
-    if (cause && !s->reports)
+    bool waits = flow_is_waiting(s->flow);
+    if (waits) {
+        job_show_waiting(&s->job, 0, flow_approvals(s->flow));
+        job_show_how_to_decide(&s->job);
+    } else if (cause && !s->reports) {
         words_write_failure(&a->err.text, cause);
+    }
     if (usage.calls && !s->events && (a->err.is_terminal || a->cancelled)) {
         words_write_usage(&a->err.text, &usage);
         buf_putc(&a->err.text, '\n');
     }
-    sink_flush(&a->err);
+    app_flush(a);
 
     buf result = {0};
     if (s->reports)
@@ -194,38 +208,51 @@ static int print_result(const session *s)
     if (s->reports || !cause)
         sink_put_json(&a->out, &result);
     buf_free(&result);
-    return cause ? EXIT_RUN_FAILED : 0;
+    return waits ? EXIT_WAITING : cause ? EXIT_RUN_FAILED : 0;
+}
+
+static int run_session(session *s)
+{
+    app *a = s->app;
+    tenon_error err;
+    tenon_status problem = job_open(&s->job, &err);
+    pipeline_options options = {.report = s->reports, .recording = s->job.oversight.recording};
+    if (!problem && !app_load(a, options))
+        return refuse_for_faults(s);
+    s->progress = progress_new(a, NULL, NULL);
+    if (!problem)
+        problem = start(s, &err);
+    if (!problem && !flow_has_ended(s->flow))
+        app_wait(a, cancel, s->flow);
+    progress_free(s->progress);
+    if (problem) {
+        failure cause = failure_of_error(problem, &err);
+        return app_complain(a, refuse(s, &cause), "%s", err.message);
+    }
+    const failure *cause = flow_failure(s->flow);
+    bool whole = !a->cancelled && !(cause && strcmp(cause->code, "provider_auth") == 0);
+    return job_end(&s->job, whole, print_result(s));
 }
 
 static int run_once(app *a)
 {
     session s = {
         .app = a,
+        .job = {a, .may_ask = a->err.is_terminal && isatty(STDIN_FILENO)},
         .reports = arguments_get(&a->args, OPTION_REPORT) != NULL,
         .events = arguments_get(&a->args, OPTION_EVENTS) != NULL,
     };
-    if (!app_load(a, (pipeline_options){.report = s.reports}))
-        return refuse_for_faults(&s);
-    s.progress = progress_new(a, NULL, NULL);
-    tenon_error err;
-    tenon_status problem = start(&s, &err);
-    if (!problem && !flow_has_ended(s.flow))
-        app_wait(a, cancel, s.flow);
-    progress_free(s.progress);
-    if (problem) {
-        failure cause = failure_of_error(problem, &err);
-        return app_complain(a, refuse(&s, &cause), "%s", err.message);
-    }
-    int status = print_result(&s);
+    int status = run_session(&s);
     flow_free(s.flow);
+    job_free(&s.job);
     return status;
 }
 
 const command command_run = {
     .name = "run",
     .takes_file = true,
-    .options =
-        TAKES(OPTION_INPUT) | TAKES(OPTION_SET) | TAKES(OPTION_REPORT) | TAKES(OPTION_EVENTS),
+    .options = TAKES(OPTION_INPUT) | TAKES(OPTION_SET) | TAKES(OPTION_REPORT) |
+               TAKES(OPTION_EVENTS) | JOB_OPTIONS,
     .summary = "Run a pipeline and print its outputs as JSON",
     .example = "tenon run triage.yaml --set ticket=\"I was charged twice\"",
     .run = run_once,

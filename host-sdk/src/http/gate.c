@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define MINUTE_MS 60000.0
+#define FIRST_PAUSE_MS 50.0
 #define USUAL_TOKENS_PER_BYTE 0.25
 
 /* Timers are whole milliseconds and fire late. This much lateness is made up for. */
@@ -94,9 +95,23 @@ void gate_charge(gate *g, ticket *t, double tokens)
     look_again(g);
 }
 
-void gate_pause(gate *g, uint64_t ms)
+void gate_note_answer(gate *g)
 {
-    g->pause_end = fmax(g->pause_end, now(g) + (double)ms);
+    g->refusals = 0;
+}
+
+uint64_t gate_note_refusal(gate *g, uint64_t wait_ms, bool is_guess)
+{
+    if (!g->refusals)
+        g->refused_since = now(g);
+    /* Requests that were in flight together are refused together, and count once. */
+    if (!g->refusals || now(g) >= g->pause_end)
+        g->refusals++;
+    double pause = (double)wait_ms;
+    if (is_guess)
+        pause = fmin(pause, FIRST_PAUSE_MS * exp2(g->refusals - 1));
+    g->pause_end = fmax(g->pause_end, now(g) + pause);
+    return (uint64_t)(now(g) - g->refused_since);
 }
 
 void gate_close(gate *g)

@@ -30,6 +30,8 @@ typedef struct gate {
     double request_due;
     double tokens_due;
     double pause_end;
+    uint32_t refusals;    /* rounds of 429s since the last answer */
+    double refused_since; /* the first of them */
 } gate;
 
 /* The ticket is admitted now or later. One that is `urgent` goes ahead of those that wait. */
@@ -38,7 +40,11 @@ void gate_enter(gate *g, ticket *t, bool urgent);
 void gate_leave(gate *g, ticket *t);
 /* Corrects a ticket's estimate with what the request really took. */
 void gate_charge(gate *g, ticket *t, double tokens);
-void gate_pause(gate *g, uint64_t ms);
+/* The provider has answered a request, or has refused one with a 429. A refusal holds every request
+ * back for `wait_ms`, or for less while that is only a guess and other requests get through. It
+ * returns for how long the provider has done nothing but refuse. */
+void gate_note_answer(gate *g);
+uint64_t gate_note_refusal(gate *g, uint64_t wait_ms, bool is_guess);
 void gate_close(gate *g);
 
 #endif

@@ -55,16 +55,6 @@ static void write_headers(buf *out, const reply *r)
     buf_putc(out, '}');
 }
 
-static bool is_success(const tenon_exchange *x)
-{
-    return x->op.status >= 200 && x->op.status < 300;
-}
-
-static bool is_streamed(const tenon_exchange *x)
-{
-    return x->flags & TENON_HTTP_STREAM && is_success(x);
-}
-
 static void blank(const tenon_exchange *x, buf *text, size_t shortest)
 {
     if (x->provider)
@@ -97,7 +87,7 @@ void tenon_exchange_header(tenon_exchange *x, tenon_str name, tenon_str value)
                                  x->route->url.origin.ptr, MAX_HEADERS, MAX_HEADER_KIB);
         return;
     }
-    if (is_success(x) && !(x->flags & TENON_HTTP_HEADERS))
+    if (op_is_2xx(&x->op) && !(x->flags & TENON_HTTP_HEADERS))
         return;
     if (!name.len || !is_header_value(name) || !is_header_value(value))
         return;
@@ -116,7 +106,7 @@ bool tenon_exchange_data(tenon_exchange *x, tenon_str bytes)
 {
     reply *r = &x->reply;
     buf *data = &x->op.data;
-    int limit = is_streamed(x) ? MAX_STREAM_MIB : MAX_BODY_MIB;
+    int limit = op_streams(&x->op) ? MAX_STREAM_MIB : MAX_BODY_MIB;
     r->received += bytes.len;
     if (!r->refusal && r->received > (size_t)limit << 20)
         r->refusal =
@@ -129,7 +119,7 @@ bool tenon_exchange_data(tenon_exchange *x, tenon_str bytes)
         r->refusal = &failure_no_memory;
         return false;
     }
-    if (is_streamed(x)) {
+    if (op_streams(&x->op)) {
         publish_headers(x);
         blank(x, data, SECRET_IN_SUCCESS);
         size_t held = x->provider
@@ -174,9 +164,9 @@ void tenon_exchange_end(tenon_exchange *x, const tenon_failure *cause)
         return;
     }
     publish_headers(x);
-    if (is_streamed(x))
+    if (op_streams(&x->op))
         op_stream(&x->op, x->op.data.len);
     else
-        blank(x, &x->op.data, is_success(x) ? SECRET_IN_SUCCESS : SECRET_IN_FAILURE);
+        blank(x, &x->op.data, op_is_2xx(&x->op) ? SECRET_IN_SUCCESS : SECRET_IN_FAILURE);
     request_complete(x, failure);
 }

@@ -1,6 +1,7 @@
 #include "src/http/request.h"
 
 #include "src/http/pool.h"
+#include "src/intercept.h"
 
 enum { MAX_REDIRECTS = 10 };
 
@@ -70,7 +71,7 @@ static void resume(task *t)
 {
     tenon_exchange *x = OWNER(t, tenon_exchange, resume);
     if (x->provider)
-        gate_enter(&x->provider->gate, &x->ticket, x->retries > 0);
+        gate_enter(&x->provider->gate, &x->ticket, x->attempts > 0);
     else if (run_is_live(x->op.run))
         transmit(x);
 }
@@ -103,7 +104,7 @@ static void release(op *o)
     route_release(x->route);
 }
 
-static const op_kind request_kind = {sizeof(tenon_exchange), perform, release};
+static const op_kind request_kind = {sizeof(tenon_exchange), perform, release, .is_call = false};
 
 static tenon_status find_route(tenon_exchange *x, const tenon_http_request *request,
                                tenon_error *err)
@@ -117,6 +118,23 @@ static tenon_status find_route(tenon_exchange *x, const tenon_http_request *requ
     return provider_route(&x->route, x->provider, request, err);
 }
 
+static void show(tenon_exchange *x, const tenon_http_request *request)
+{
+    tenon_operation *seen =
+        intercept(&x->op, x->provider ? TENON_OPERATION_MODEL : TENON_OPERATION_HTTP);
+    if (!seen)
+        return;
+    buf_add(&seen->target, x->provider ? x->provider->name : str_of(x->route->method));
+    buf_putc(&seen->target, ' ');
+    buf_add(&seen->target, request->url);
+    seen->info.body = x->body;
+    if (x->provider)
+        return;
+    buf_add(&seen->settings, request->headers);
+    seen->info.repeatable |=
+        x->op.run->group.repetition == REPEAT_UNSAID && route_only_reads(x->route);
+}
+
 tenon_status request_queue(tenon_run *run, uint64_t tag, const tenon_http_request *request)
 {
     op *o;
@@ -125,6 +143,7 @@ tenon_status request_queue(tenon_run *run, uint64_t tag, const tenon_http_reques
         return status;
     tenon_exchange *x = (tenon_exchange *)o;
     x->flags = request->flags;
+    o->wants_stream = request->flags & TENON_HTTP_STREAM;
     x->body = request->body;
     x->ticket = (ticket){.bytes = request->body.len, .admit = admit};
     x->resume.run = resume;
@@ -132,6 +151,8 @@ tenon_status request_queue(tenon_run *run, uint64_t tag, const tenon_http_reques
     status = find_route(x, request, &err);
     if (status)
         op_fail(o, failure_from_error(status, &err));
+    else
+        show(x, request);
     return TENON_OK;
 }
 
@@ -167,6 +188,11 @@ tenon_exchange *request_current(const tenon_run *run, tenon_event_kind kind)
     return o && o->kind == &request_kind && run->event == kind ? (tenon_exchange *)o : NULL;
 }
 
+bool request_was_answered(const tenon_exchange *x)
+{
+    return x->op.seen && x->op.seen->answered;
+}
+
 void request_end_stream(tenon_run *run)
 {
     tenon_exchange *x = request_current(run, TENON_EVENT_DATA);
@@ -181,7 +207,14 @@ void request_end_stream(tenon_run *run)
 void request_spend(tenon_run *run, const tenon_usage *usage)
 {
     tenon_exchange *x = request_current(run, run->event);
-    if (x && x->provider)
-        gate_charge(&x->provider->gate, &x->ticket,
-                    (double)usage->prompt_tokens + (double)usage->completion_tokens);
+    if (!x || !x->provider)
+        return;
+    if (x->op.seen)
+        x->op.seen->unusable = !usage->calls;
+    if (request_was_answered(x))
+        return;
+    if (usage->calls)
+        gate_note_answer(&x->provider->gate);
+    gate_charge(&x->provider->gate, &x->ticket,
+                (double)usage->prompt_tokens + (double)usage->completion_tokens);
 }

@@ -22,7 +22,8 @@ struct tenon_exchange {
     str body;
 
     ticket ticket;
-    uint32_t retries;
+    uint32_t attempts; /* that have failed */
+    uint32_t retries;  /* those of them that count against the provider's maxRetries */
     uint32_t redirects;
     uint64_t wait_ms; /* before the next attempt */
     timer *timer;
@@ -42,6 +43,8 @@ void request_spend(tenon_run *run, const tenon_usage *usage);
 
 /* The request whose event of this kind the run's node is handling, or NULL. */
 tenon_exchange *request_current(const tenon_run *run, tenon_event_kind kind);
+/* By an interceptor, so that no server saw it. */
+bool request_was_answered(const tenon_exchange *x);
 /* Ends an attempt that has left the transport, and takes over `failure`, which may be NULL. */
 void request_complete(tenon_exchange *x, const tenon_failure *failure);
 /* Sends the request on to where its reply points. */

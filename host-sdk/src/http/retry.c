@@ -7,6 +7,9 @@
 
 enum { FIRST_BACKOFF_MS = 500, LONGEST_BACKOFF_MS = 8000, LONGEST_WAIT_MS = 120 * 1000 };
 
+/* However patient its group, as a request that is too large for a limit is refused for ever. */
+enum { MOST_ATTEMPTS = 100 };
+
 /* A number such as 2 or 1.5; negative for anything else. */
 static double read_decimal(str text)
 {
@@ -54,7 +57,7 @@ static void emit_retry(tenon_exchange *x, const char *reason, uint64_t wait_ms)
     buf fields = {0};
     buf_putc(&fields, '{');
     json_put_string(&fields, "reason", str_of(reason));
-    json_put_uint(&fields, "attempt", x->retries);
+    json_put_uint(&fields, "attempt", x->attempts);
     json_put_raw(&fields, "wait", str_of(seconds_of(wait_ms).text));
     run_emit(x->op.run, "retry", &fields);
 }
@@ -64,11 +67,14 @@ tenon_status request_retry(tenon_run *run, const char *reason, uint32_t hint_ms)
     tenon_exchange *x = request_current(run, TENON_EVENT_DONE);
     if (!run_is_live(run))
         return TENON_ENDED;
+    if (x && request_was_answered(x))
+        return TENON_LIMIT;
     if (!x || !x->provider || !x->route || !x->op.done)
         return TENON_INVALID;
     double wait = asked_wait(&x->reply);
+    bool is_guess = wait < 0 && !hint_ms;
     if (wait < 0)
-        wait = hint_ms ? hint_ms : backoff(x->retries);
+        wait = hint_ms ? hint_ms : backoff(x->attempts);
     if (wait > LONGEST_WAIT_MS || str_is(reply_header(&x->reply, "x-should-retry"), "false"))
         return TENON_LIMIT;
 
@@ -76,13 +82,16 @@ tenon_status request_retry(tenon_run *run, const char *reason, uint32_t hint_ms)
     bool waits = !(run->group.host->transport.flags & TENON_TRANSPORT_NO_WAITS);
     /* The loop's clock counts whole milliseconds, so one more keeps a wait from being short. */
     x->wait_ms = waits && wait_ms ? wait_ms + 1 : 0;
+    bool is_free = false;
     if (x->op.status == 429) {
         uv_update_time(op_loop(&x->op)->uv);
-        gate_pause(&x->provider->gate, x->wait_ms);
+        uint64_t refused_ms = gate_note_refusal(&x->provider->gate, x->wait_ms, is_guess);
+        is_free = refused_ms < run->group.patience_ms && x->attempts < MOST_ATTEMPTS;
     }
-    if (x->retries >= x->provider->max_retries)
+    if (!is_free && x->retries >= x->provider->max_retries)
         return TENON_LIMIT;
-    x->retries++;
+    x->retries += !is_free;
+    x->attempts++;
     op_repeat(&x->op);
     if (run->group.observed)
         emit_retry(x, reason, wait_ms);
