@@ -19,7 +19,8 @@ if(TENON_SANITIZE)
     add_link_options(-fsanitize=${TENON_SANITIZE})
 endif()
 
-# tenon_add_module(NAME SOURCES...) makes lib/tenon/NAME.so, which exports one symbol.
+# tenon_add_module(NAME SOURCES...) makes NAME.so, which exports one symbol. Built or installed, it
+# lies in the folder tenon/ beside libtenon, where the library looks.
 # The target `tenon_modules` builds them all.
 add_custom_target(tenon_modules)
 function(tenon_add_module name)
@@ -27,9 +28,10 @@ function(tenon_add_module name)
     add_library(${name} MODULE ${ARGN})
     set_target_properties(${name} PROPERTIES
         PREFIX ""
-        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon
+        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:tenon>/tenon
         LINK_DEPENDS ${version_script})
     target_link_libraries(${name} PRIVATE tenon_json)
     target_link_options(${name} PRIVATE LINKER:--version-script=${version_script})
     add_dependencies(tenon_modules ${name})
+    install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon)
 endfunction()
