@@ -39,7 +39,7 @@ static const struct {
     {"pipeline input",
      "inputs: [{name: ticket, type: string}]\nnodes: {a: " VALUE("'${inputs.tiket}'") "}",
      "no input \"tiket\"; did you mean \"ticket\"?"},
-    {"inputs as a map", "inputs: {ticket: string}\nnodes: {}", "write the inputs as a list"},
+    {"inputs as a map", "inputs: {ticket: string}\nnodes: {}", "Write a list of fields"},
     {"input's type", "inputs:\n  - {name: a, type: strng}\nnodes: {}", "p.yaml:2:21:"},
     {"wire", ASK "  b: {uses: ai/chat, with: {input: hi, maxTokens: '${ask.output.priority}'}}",
      "must be an integer"},
