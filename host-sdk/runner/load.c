@@ -1,5 +1,6 @@
 /* From a path to a pipeline: the file's top level, and the files that it uses. */
 #include "base/error.h"
+#include "runner/mcp/servers.h"
 #include "runner/model.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@ struct loader {
     pipeline *last;
     table files; /* by identity */
     size_t depth;
+    bool starts_servers;
 };
 
 void *pipeline_alloc(pipeline *p, size_t count, size_t item_size)
@@ -83,17 +85,8 @@ static void read_input_schema(pipeline *p)
     if (!p->input_schema || !json_is(inputs, JSON_OBJECT))
         return;
     const json *document = schema_document(p->input_schema);
-    const json *first = json_first(document);
     if (!(schema_types(p->input_schema) & SCHEMA_OBJECT))
         source_fault(&p->source, inputs, "the schema of the inputs must take an object");
-    /* {ticket: string} is a valid JSON Schema that says nothing, and not what its author means. */
-    else if (first && schema_types(p->input_schema) == SCHEMA_ANY &&
-             !json_get(document, "properties") && !json_get(document, "required") &&
-             !json_get(document, "$ref") && !json_get(document, "$schema"))
-        source_fault(&p->source, inputs,
-                     "write the inputs as a list, such as [{name: %.*s, type: string}], or as a "
-                     "JSON Schema with \"type: object\"",
-                     STR_ARG(json_inner(json_key(first))));
     JSON_EACH (property, json_get(document, "properties"))
         p->fills_schema_defaults |= json_get(property, "default") != NULL;
 }
@@ -132,8 +125,8 @@ static bool open_scope(pipeline *p)
 
 static void read_pipeline(loader *l, pipeline *p)
 {
-    static const char *const keys[] = {"name",  "description", "inputs",  "providers", "tools",
-                                       "nodes", "outputs",     "$schema", NULL};
+    static const char *const keys[] = {"name",  "description", "inputs",  "providers", "mcpServers",
+                                       "tools", "nodes",       "outputs", "$schema",   NULL};
     const json *root = p->source.root;
     if (!json_is(root, JSON_OBJECT)) {
         source_fault(&p->source, root, "a pipeline is a map with \"nodes\", not %s",
@@ -146,11 +139,15 @@ static void read_pipeline(loader *l, pipeline *p)
         source_fault(&p->source, root, "a pipeline needs \"nodes\"");
     if (!open_scope(p))
         return;
+    size_t file_number = l->files.count;
     read_input_schema(p);
     read_outputs(p);
     steps_read(l, p);
     graph_build(p);
     providers_add(p);
+    mcp_read_servers(p, file_number);
+    tools_add(p);
+    (l->starts_servers ? mcp_add_tools : mcp_add_stand_ins)(p);
     steps_prepare(p);
     types_check(p);
 }
@@ -192,9 +189,11 @@ static pipeline *find_or_load(loader *l, pipeline *parent, const json *uses, str
                      PIPELINE_MAX_NESTING);
         return NULL;
     }
+    pipeline_options options = parent->options;
+    options.report = false;
+    options.draft = (str){0};
     if (!child)
-        child = load_file(l, path, identity,
-                          (pipeline_options){.check_only = parent->options.check_only});
+        child = load_file(l, path, identity, options);
     if (child && parent->height <= child->height)
         parent->height = child->height + 1;
     return child && child->outputs ? child : NULL;
@@ -214,6 +213,9 @@ pipeline *load_child(loader *l, pipeline *parent, const json *uses)
         source_no_memory(&parent->source);
     else if (!identity)
         source_fault(&parent->source, uses, "cannot read %s: %s", buf_cstr(&path), strerror(errno));
+    else if (!str_starts(str_of(identity), parent->options.within))
+        source_fault(&parent->source, uses, "%s is outside the folder that is served",
+                     buf_cstr(&path));
     else
         child = find_or_load(l, parent, uses, buf_str(&path), str_of(identity));
     free(identity);
@@ -221,19 +223,42 @@ pipeline *load_child(loader *l, pipeline *parent, const json *uses)
     return child;
 }
 
-pipeline *pipeline_load(tenon_host *host, const char *path, pipeline_options options,
-                        fault_list *faults)
+static pipeline *load_all(loader l, const char *path, pipeline_options options)
 {
-    loader l = {.host = host, .faults = faults};
-    size_t errors = faults->errors;
+    size_t errors = l.faults->errors;
     char *identity = realpath(path, NULL);
     load_file(&l, str_of(path), str_of(identity ? identity : path), options);
     free(identity);
     table_free(&l.files);
-    if (faults->errors == errors)
+    if (l.faults->errors == errors || options.keep_faulty)
         return l.first;
     pipeline_free(l.first);
     return NULL;
+}
+
+static bool has_servers(const pipeline *p)
+{
+    while (p && !p->mcp)
+        p = p->next_file;
+    return p != NULL;
+}
+
+/* No server is started for a faulty pipeline, and no agent can be prepared until its servers have
+ * listed their tools. So a pipeline with servers is loaded twice. */
+pipeline *pipeline_load(tenon_host *host, const char *path, pipeline_options options,
+                        fault_list *faults)
+{
+    loader l = {.host = host, .faults = faults};
+    struct secret *known = faults->secrets;
+    pipeline *checked = load_all(l, path, options);
+    if (options.check_only || !has_servers(checked))
+        return checked;
+    faults->secrets = known; /* those found since borrow from `checked` */
+    l.starts_servers = true;
+    options.draft = checked->source.text;
+    pipeline *connected = load_all(l, path, options);
+    pipeline_free(checked);
+    return connected;
 }
 
 static void free_steps(step *steps, size_t count)
@@ -252,6 +277,7 @@ void pipeline_free(pipeline *p)
         tools_abandon_calls(file);
     for (pipeline *next; p; p = next) {
         next = p->next_file;
+        mcp_free(p);
         free_steps(p->nodes, p->node_count);
         free_steps(p->tools, p->tool_count);
         tenon_scope_free(p->scope);

@@ -103,7 +103,6 @@ static void prepare(step *s)
 
 void steps_prepare(pipeline *p)
 {
-    tools_add(p);
     for (size_t i = 0; i < p->tool_count; i++)
         prepare(&p->tools[i]);
     for (size_t i = 0; i < p->node_count; i++)

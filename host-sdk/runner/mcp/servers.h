@@ -1,0 +1,22 @@
+/* A pipeline's `mcpServers`, as stages of loading it. docs/tools.md has the format. */
+#ifndef MCP_SERVERS_H
+#define MCP_SERVERS_H
+
+#include "runner/pipeline.h"
+
+/* Sets p->mcp if there are servers. Starts nothing. `file_number` tells the file from the others
+ * of its load, in a recording. */
+void mcp_read_servers(pipeline *p, size_t file_number);
+
+/* Adds a stand-in to the scope for each of the servers' tools that a step names, so that the rest
+ * of the pipeline can be checked. */
+void mcp_add_stand_ins(pipeline *p);
+
+/* Adds the real tools: from a recording that is being replayed, else by starting the servers and
+ * waiting for their lists. */
+void mcp_add_tools(pipeline *p);
+
+/* Waits until the servers have ended. */
+void mcp_free(pipeline *p);
+
+#endif
