@@ -1,0 +1,1 @@
+tenon_add_test(examples pipelines test_scripted_model tenon_runner)
