@@ -107,7 +107,7 @@ def growth_table(results: Results) -> dict[str, str]:
     rows = []
     for w in SECTIONS["growth"]:
         usual, large = (only(results.get(name, {})) for name in (w.base, w.name))
-        if large:
+        if large and w.base:
             both = usual and not usual.error and not large.error
             sent = f"{large.samples[-1].sent / usual.samples[-1].sent:.1f}" if both else ""
             rows.append([w.base, w.about, cost(usual), cost(large), ratio(large, [usual]), sent])

@@ -48,9 +48,12 @@ function release() {
 
 function sendJson(res, status, value) {
   const body = Buffer.from(JSON.stringify(value));
-  res
-    .writeHead(status, { 'content-type': 'application/json', 'content-length': body.length })
-    .end(body);
+  const headers = { 'content-type': 'application/json', 'content-length': body.length };
+  if (!res.stream) return res.writeHead(status, headers).end(body);
+  // Over HTTP/2, `res.end` closes the stream in a frame of its own. libcurl 7.88 resets a stream
+  // rather than wait for that, and Node ends a connection after 1,000 resets.
+  res.stream.respond({ ':status': status, ...headers });
+  res.stream.end(body);
 }
 
 async function sendEvents(res, events) {
