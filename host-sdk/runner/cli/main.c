@@ -1,5 +1,6 @@
 /* The tenon program. */
 #include "base/suggest.h"
+#include "editor/serve.h"
 #include "runner/cli/app.h"
 
 #include <fcntl.h>
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 static const command *const commands[] = {
-    &command_run, &command_batch, &command_check, &command_nodes, &command_schema,
+    &command_run, &command_batch, &command_check, &command_nodes, &command_schema, &command_serve,
 };
 
 static void write_overview(buf *out)
@@ -20,7 +21,7 @@ static void write_overview(buf *out)
     buf_puts(out, "\n`tenon COMMAND --help` lists a command's options, and `tenon --version` "
                   "prints the version.\n"
                   "Exit status: 0 success, 1 a run or a row failed, 2 a bad command line, pipeline "
-                  "or input.\n");
+                  "or input,\n3 waiting for approval.\n");
 }
 
 static int run_command(app *a, const command *c, char **words, bool wants_help)
