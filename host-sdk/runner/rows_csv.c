@@ -325,10 +325,11 @@ feed_state csv_take_line(csv *c, str text, uint64_t line, row *out, tenon_error 
 tenon_status csv_check_end(const csv *c, tenon_error *err)
 {
     if (c->open_line)
-        return error_set(err, TENON_INVALID,
-                         "line %" PRIu64 ": a quoted cell is not closed properly within 64 MiB; "
-                         "write a quote within it twice",
-                         c->open_line);
+        return error_set(err, TENON_INVALID, "line %" PRIu64 ": %s", c->open_line,
+                         c->open_bytes > ROW_MAX_BYTES
+                             ? "a row may be 64 MiB at most; a quote may not be closed"
+                             : "a quoted cell is not closed, or a quote after it is out of place; "
+                               "write a quote within a quoted cell twice");
     if (c->width || !c->titles)
         return TENON_OK;
     return error_set(err, TENON_INVALID, "%s",
