@@ -39,6 +39,27 @@ static inline bool str_eq(str a, str b)
     return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
 }
 
+/* Whether the first and the last `width` bytes of two texts of `len` bytes are equal. */
+static inline bool ends_eq(const char *a, const char *b, size_t len, size_t width)
+{
+    uint64_t a_start = 0, b_start = 0, a_end = 0, b_end = 0;
+    memcpy(&a_start, a, width);
+    memcpy(&b_start, b, width);
+    memcpy(&a_end, a + len - width, width);
+    memcpy(&b_end, b + len - width, width);
+    return !((a_start ^ b_start) | (a_end ^ b_end));
+}
+
+/* str_eq for loops over keys, which are so short that a call to memcmp is most of its cost. */
+static inline bool str_eq_key(str a, str b)
+{
+    if (a.len != b.len || a.len > 16 || a.len < 2)
+        return str_eq(a, b);
+    return a.len >= 8   ? ends_eq(a.ptr, b.ptr, a.len, 8)
+           : a.len >= 4 ? ends_eq(a.ptr, b.ptr, a.len, 4)
+                        : ends_eq(a.ptr, b.ptr, a.len, 2);
+}
+
 static inline bool str_is(str s, const char *text)
 {
     return str_eq(s, str_of(text));

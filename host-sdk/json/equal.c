@@ -23,7 +23,7 @@ const json **json_sorted_keys(const json *object, size_t count)
 
 static bool members_equal(const json *key, const json *other_key)
 {
-    return json_compare_strings(key, other_key) == 0 && json_equal(key + 1, other_key + 1);
+    return json_strings_equal(key, other_key) && json_equal(key + 1, other_key + 1);
 }
 
 static bool has_equal_member(const json *object, const json *key)
@@ -74,7 +74,7 @@ bool json_equal(const json *a, const json *b)
     case JSON_NUMBER:
         return json_compare_numbers(a, b) == 0;
     case JSON_STRING:
-        return json_compare_strings(a, b) == 0;
+        return json_strings_equal(a, b);
     case JSON_ARRAY:
         return arrays_equal(a, b);
     case JSON_OBJECT:

@@ -6,55 +6,39 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static str take_digits(str *rest)
+static int64_t read_exponent(const char *at, const char *end)
 {
-    str digits = {rest->ptr, 0};
-    while (digits.len < rest->len && is_digit(rest->ptr[digits.len]))
-        digits.len++;
-    *rest = str_after(*rest, digits.len);
-    return digits;
-}
-
-static bool take(str *rest, char c)
-{
-    bool there = rest->len && to_lower(*rest->ptr) == c;
-    *rest = str_after(*rest, there);
-    return there;
-}
-
-static size_t drop_leading_zeros(str *digits)
-{
-    size_t count = 0;
-    while (take(digits, '0'))
-        count++;
-    return count;
-}
-
-static void drop_trailing_zeros(str *digits)
-{
-    while (digits->len && digits->ptr[digits->len - 1] == '0')
-        digits->len--;
+    int sign = *at == '-' ? -1 : 1;
+    int64_t exponent = 0;
+    for (at += !is_digit(*at); at < end; at++)
+        exponent = exponent * 10 + (*at - '0');
+    return sign * exponent;
 }
 
 json_decimal json_to_decimal(const json *number)
 {
-    str rest = json_text(number);
-    json_decimal d = {.negative = take(&rest, '-')};
-    d.head = take_digits(&rest);
-    take(&rest, '.');
-    d.tail = take_digits(&rest);
-    if (take(&rest, 'e')) {
-        int sign = take(&rest, '-') ? -1 : 1;
-        take(&rest, '+');
-        for (size_t i = 0; i < rest.len; i++)
-            d.exponent = d.exponent * 10 + sign * (rest.ptr[i] - '0');
-    }
-    drop_leading_zeros(&d.head);
-    d.exponent += d.head.len ? (int64_t)d.head.len : -(int64_t)drop_leading_zeros(&d.tail);
-    drop_trailing_zeros(&d.tail);
-    if (!d.tail.len)
-        drop_trailing_zeros(&d.head);
-    return d.head.len || d.tail.len ? d : (json_decimal){.head = d.head, .tail = d.tail};
+    bool negative = number->text[0] == '-';
+    const char *head = number->text + negative, *end = number->text + number->len;
+    const char *head_end = number->flags & JSON_FRACTION ? head : end;
+    while (head_end < end && is_digit(*head_end))
+        head_end++;
+    const char *tail = head_end + (head_end < end && *head_end == '.'), *tail_end = tail;
+    while (tail_end < end && is_digit(*tail_end))
+        tail_end++;
+    int64_t exponent = tail_end < end ? read_exponent(tail_end + 1, end) : 0;
+
+    /* A head that starts with a zero is that zero alone. */
+    if (*head == '0')
+        for (head++; tail < tail_end && *tail == '0'; tail++)
+            exponent--;
+    exponent += head_end - head;
+    while (tail < tail_end && tail_end[-1] == '0')
+        tail_end--;
+    while (tail == tail_end && head < head_end && head_end[-1] == '0')
+        head_end--;
+    bool is_zero = head == head_end && tail == tail_end;
+    return (json_decimal){negative && !is_zero, str_between(head, head_end),
+                          str_between(tail, tail_end), is_zero ? 0 : exponent};
 }
 
 static int sign_of(const json_decimal *d)

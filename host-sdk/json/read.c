@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "json/scan.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* Up to this many keys, comparing each pair is quicker than sorting. */
@@ -11,7 +12,13 @@ enum { FEW_KEYS = 16 };
 typedef struct reader {
     scanner scan;
     json_doc *doc;
+    json *next, *limit; /* in doc->values */
+    /* A byte above this starts a token. In lenient reading it could start a comment. */
+    unsigned char gap;
 } reader;
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define INLINED __attribute__((always_inline)) static inline
 
 static const char *refuse(reader *r, const char *at, tenon_status status, const char *fault)
 {
@@ -21,61 +28,73 @@ static const char *refuse(reader *r, const char *at, tenon_status status, const 
     return NULL;
 }
 
-static bool grow_index(reader *r, const char *at)
+__attribute__((cold)) static bool grow_index(reader *r, const char *at)
 {
     json_doc *doc = r->doc;
-    if (doc->count == JSON_MAX_VALUES)
+    size_t count = doc->capacity;
+    if (count == JSON_MAX_VALUES)
         return refuse(r, at, TENON_LIMIT, "it holds more than 8,000,000 values");
-    size_t capacity = doc->capacity ? doc->capacity * 2 : 60;
+    size_t capacity = count ? count * 2 : 60;
     capacity = capacity < JSON_MAX_VALUES ? capacity : JSON_MAX_VALUES;
     json *values = realloc(doc->values, capacity * sizeof *values);
     if (!values)
         return refuse(r, at, TENON_NO_MEMORY, "out of memory");
     doc->values = values;
     doc->capacity = capacity;
+    r->next = values + count;
+    r->limit = values + capacity;
     return true;
 }
 
 /* Adds the token from `at` to `end`, unless it failed to scan. */
-static inline const char *add_token(reader *r, json_kind type, const char *at, const char *end)
+static inline const char *add_entry(reader *r, json_kind type, const char *at, const char *end,
+                                    unsigned flags)
 {
-    json_doc *doc = r->doc;
-    if (!end || (doc->count == doc->capacity && !grow_index(r, at)))
+    if (!LIKELY(end && (r->next != r->limit || grow_index(r, at))))
         return NULL;
-    doc->values[doc->count++] = (json){
-        .text = at, .len = (unsigned)(end - at), .type = type, .span = 1, .flags = r->scan.flags};
+    *r->next++ =
+        (json){.text = at, .len = (unsigned)(end - at), .type = type, .span = 1, .flags = flags};
     return end;
 }
 
-/* Passes to the next token, which must be there, noting in `flags` what came between. */
-static inline const char *next_token(reader *r, const char *at, unsigned *flags)
+/* The same, with the flags that the scanner noted, which it clears. */
+static inline const char *add_token(reader *r, json_kind type, const char *at, const char *end)
+{
+    unsigned flags = r->scan.flags;
+    r->scan.flags = 0;
+    return add_entry(r, type, at, end, flags);
+}
+
+/* Notes in the container's entry what it passed. */
+__attribute__((noinline)) static const char *pass_gap(reader *r, const char *at, size_t container)
 {
     scanner *s = &r->scan;
-    if (at < s->end && (unsigned char)*at > ' ' && !(s->options & JSON_LENIENT))
-        return at;
     const char *next = scan_space(at, s->end);
-    if (s->options & JSON_LENIENT) {
-        s->flags = 0;
+    if (s->options & JSON_LENIENT)
         next = scan_comments(s, next);
-        *flags |= s->flags;
-    }
-    if (next != at)
-        *flags |= JSON_SPACED;
+    r->doc->values[container].flags |= s->flags | (next != at ? JSON_SPACED : 0);
+    s->flags = 0;
     return next == s->end ? scan_fail(s, next, NULL) : next;
+}
+
+/* Passes to the next token, which must be there. */
+static inline const char *next_token(reader *r, const char *at, size_t container)
+{
+    if (!LIKELY(at < r->scan.end && (unsigned char)*at > r->gap))
+        return pass_gap(r, at, container);
+    return at;
 }
 
 static inline const char *read_string(reader *r, const char *at)
 {
     const char *end = scan_plain(at + 1, r->scan.end);
-    end = end < r->scan.end && *end == '"' ? end + 1 : scan_string_rest(&r->scan, end);
-    return add_token(r, JSON_STRING, at, end);
+    if (LIKELY(end < r->scan.end && *end == '"'))
+        return add_entry(r, JSON_STRING, at, end + 1, 0);
+    return add_token(r, JSON_STRING, at, scan_string_rest(&r->scan, end));
 }
 
-static const char *read_key(reader *r, const char *at)
+static const char *read_unusual_key(reader *r, const char *at)
 {
-    r->scan.flags = 0;
-    if (*at == '"')
-        return read_string(r, at);
     if (!(r->scan.options & JSON_LENIENT))
         return scan_fail(&r->scan, at, "expected a key in double quotes");
     bool quoted = *at == '\'' || *at == OPENING_CURLY_QUOTE[0];
@@ -83,20 +102,24 @@ static const char *read_key(reader *r, const char *at)
     return add_token(r, JSON_STRING, at, end);
 }
 
-/* One of 64 bits, the same for equal keys: most objects need no closer look than that. */
-static uint64_t key_bits(const json *key)
+/* Two of 64 bits, the same for equal keys. A key with a bit that no earlier key had is new, so most
+ * objects need no closer look than that. */
+static inline uint64_t key_bits(const char *start, const char *end)
 {
-    if (key->flags & JSON_ESCAPED)
-        return UINT64_MAX;
-    const unsigned char *text = (const unsigned char *)key->text;
-    return (uint64_t)1 << ((key->len * 5U + text[key->len / 2] * 3U + text[key->len > 1]) & 63);
+    const unsigned char *text = (const unsigned char *)start;
+    size_t len = (size_t)(end - start);
+    if (len < 3)
+        return 1;
+    uint64_t hash =
+        (len << 24 | text[1] << 16 | text[len / 2] << 8 | text[len - 2]) * 0x9E3779B97F4A7C15U;
+    return (uint64_t)1 << (hash >> 58) | (uint64_t)1 << (hash >> 52 & 63);
 }
 
 /* Lenient reading lets through a member that is repeated to the letter, since that loses nothing.
  */
-static bool accept_pair(reader *r, const json *earlier, const json *later)
+static inline bool accept_pair(reader *r, const json *earlier, const json *later)
 {
-    if (json_compare_strings(earlier, later) != 0)
+    if (!json_strings_equal(earlier, later))
         return true;
     if (!(r->scan.options & JSON_LENIENT) || !str_eq(json_text(earlier + 1), json_text(later + 1)))
         return scan_fail(&r->scan, later->text, "a key appears twice in one object");
@@ -104,7 +127,7 @@ static bool accept_pair(reader *r, const json *earlier, const json *later)
     return true;
 }
 
-static bool keys_differ(reader *r, const json *object)
+__attribute__((noinline)) static bool keys_differ(reader *r, const json *object)
 {
     size_t count = json_count(object);
     bool differ = true;
@@ -125,87 +148,95 @@ static bool keys_differ(reader *r, const json *object)
 
 static const char *read_container(reader *r, const char *start, unsigned depth);
 
-static inline const char *read_value(reader *r, const char *at, unsigned depth)
+INLINED const char *read_value(reader *r, const char *at, unsigned depth)
 {
-    r->scan.flags = 0;
     if (*at == '"')
         return read_string(r, at);
-    if (*at == '{' || *at == '[')
-        return read_container(r, at, depth + 1);
     if (is_digit(*at) || *at == '-')
         return add_token(r, JSON_NUMBER, at, scan_number(&r->scan, at));
+    if (*at == '{' || *at == '[')
+        return read_container(r, at, depth + 1);
     if ((r->scan.options & JSON_LENIENT) && !is_letter(*at))
         return add_token(r, JSON_STRING, at, scan_other_string(&r->scan, at));
     json_kind type = JSON_ABSENT;
     const char *end = scan_word(&r->scan, at, &type);
-    return add_token(r, type, at, end);
+    return add_entry(r, type, at, end, 0);
 }
 
-/* From a key to the start of its value. */
-static inline const char *read_key_and_colon(reader *r, const char *at, unsigned *flags)
+/* From a key to the start of its value. `*seen` has the bits of the keys so far, and all bits once
+ * a key may have come twice. */
+static inline const char *read_key(reader *r, const char *start, size_t object, uint64_t *seen)
 {
-    at = read_key(r, at);
-    at = at ? next_token(r, at, flags) : NULL;
-    if (at && *at != ':')
+    const char *at = LIKELY(*start == '"') ? read_string(r, start) : read_unusual_key(r, start);
+    if (!at)
+        return NULL;
+    uint64_t more = *seen | key_bits(start, at);
+    *seen = more == *seen || r->next[-1].flags ? UINT64_MAX : more;
+    if (!(at = next_token(r, at, object)))
+        return NULL;
+    if (!LIKELY(*at == ':'))
         return scan_fail(&r->scan, at, "expected a colon after the key");
-    return at ? next_token(r, at + 1, flags) : NULL;
+    return next_token(r, at + 1, object);
 }
 
 /* From the end of a child to the start of the next one, or to the closing bracket. */
-static inline const char *read_separator(reader *r, const char *at, char closer, unsigned *flags)
+static inline const char *read_separator(reader *r, const char *at, char closer, size_t container)
 {
-    at = next_token(r, at, flags);
-    if (!at || *at == closer)
-        return at;
+    if (!(at = next_token(r, at, container)))
+        return NULL;
     if (*at != ',')
-        return scan_fail(&r->scan, at,
-                         closer == '}' ? "expected a comma or }" : "expected a comma or ]");
-    const char *next = next_token(r, at + 1, flags);
-    if (!next || *next != closer)
+        return LIKELY(*at == closer)
+                   ? at
+                   : scan_fail(&r->scan, at,
+                               closer == '}' ? "expected a comma or }" : "expected a comma or ]");
+    const char *next = next_token(r, at + 1, container);
+    if (!next || LIKELY(*next != closer))
         return next;
-    *flags |= JSON_TRAILING_COMMA;
+    r->doc->values[container].flags |= JSON_TRAILING_COMMA;
     return r->scan.options & JSON_LENIENT ? next
                                           : scan_fail(&r->scan, at, "nothing follows this comma");
+}
+
+/* Inlined twice, so that the loop need not ask which kind it reads. */
+INLINED const char *read_children(reader *r, const char *start, unsigned depth, json_kind kind)
+{
+    char closer = kind == JSON_OBJECT ? '}' : ']';
+    size_t self = (size_t)(r->next - r->doc->values), child = self;
+    unsigned inner_flags = 0;
+    uint64_t seen_keys = 0;
+
+    const char *at = add_entry(r, kind, start, start + 1, 0);
+    at = at ? next_token(r, at, self) : NULL;
+    while (at && *at != closer) {
+        if (kind == JSON_OBJECT && !(at = read_key(r, at, self, &seen_keys)))
+            return NULL;
+        child = (size_t)(r->next - r->doc->values);
+        if (!(at = read_value(r, at, depth)))
+            return NULL;
+        inner_flags |= r->doc->values[child].flags;
+        at = read_separator(r, at, closer, self);
+    }
+    if (!at)
+        return NULL;
+
+    json *container = &r->doc->values[self];
+    *container = (json){.text = start,
+                        .len = (unsigned)(at + 1 - start),
+                        .type = kind,
+                        .span = (unsigned)(r->next - container),
+                        .flags = container->flags | (inner_flags & JSON_SPACED)};
+    r->doc->values[child].last = child != self;
+    if (seen_keys == UINT64_MAX && !(r->scan.options & JSON_ENVELOPE) && !keys_differ(r, container))
+        return NULL;
+    return at + 1;
 }
 
 static const char *read_container(reader *r, const char *start, unsigned depth)
 {
     if (depth > JSON_MAX_DEPTH)
         return refuse(r, start, TENON_LIMIT, "it is nested more than 256 deep");
-    json_doc *doc = r->doc;
-    bool is_object = *start == '{';
-    char closer = is_object ? '}' : ']';
-    size_t self = doc->count, child = self;
-    unsigned flags = 0;
-    uint64_t seen_keys = 0, clashes = 0;
-
-    const char *at = add_token(r, is_object ? JSON_OBJECT : JSON_ARRAY, start, start + 1);
-    at = at ? next_token(r, at, &flags) : NULL;
-    while (at && *at != closer) {
-        if (is_object) {
-            if (!(at = read_key_and_colon(r, at, &flags)))
-                return NULL;
-            uint64_t bits = key_bits(&doc->values[doc->count - 1]);
-            clashes |= seen_keys & bits;
-            seen_keys |= bits;
-        }
-        child = doc->count;
-        if (!(at = read_value(r, at, depth)))
-            return NULL;
-        flags |= r->scan.flags & JSON_SPACED;
-        at = read_separator(r, at, closer, &flags);
-    }
-    if (!at)
-        return NULL;
-
-    json *container = &doc->values[self];
-    container->len = (unsigned)(at + 1 - start);
-    container->span = (unsigned)(doc->count - self);
-    container->flags = r->scan.flags = flags;
-    doc->values[child].last = child != self;
-    if (clashes && !(r->scan.options & JSON_ENVELOPE) && !keys_differ(r, container))
-        return NULL;
-    return at + 1;
+    return *start == '{' ? read_children(r, start, depth, JSON_OBJECT)
+                         : read_children(r, start, depth, JSON_ARRAY);
 }
 
 static const char *read_root(reader *r, str text)
@@ -226,10 +257,15 @@ const json *json_read(json_doc *doc, str text, unsigned options)
 {
     if (!text.len)
         text = STR("");
-    reader r = {.scan = {.end = str_end(text), .options = options}, .doc = doc};
-    doc->count = 0;
+    reader r = {.scan = {.end = str_end(text), .options = options},
+                .doc = doc,
+                .next = doc->values,
+                .limit = doc->values ? doc->values + doc->capacity : NULL,
+                .gap = options & JSON_LENIENT ? UCHAR_MAX : ' '};
     doc->status = TENON_INVALID;
-    if (!read_root(&r, text)) {
+    bool is_whole = read_root(&r, text);
+    doc->count = (size_t)(r.next - doc->values);
+    if (!is_whole) {
         doc->fault = r.scan.fault;
         doc->fault_at = (size_t)(r.scan.fault_at - text.ptr);
         return NULL;

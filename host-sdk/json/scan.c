@@ -87,10 +87,31 @@ static inline const char *scan_character(scanner *s, const char *at)
     return at + 1;
 }
 
+/* scan_plain, which also passes \" and \n. An answer inside a reply has one every few bytes. */
+static inline const char *scan_common(scanner *s, const char *at)
+{
+#ifdef __SSE2__
+    for (unsigned carried = 0; s->end - at > 16; at += 16) {
+        unsigned escapes =
+            mask_of_byte(at, '\\') & (mask_of_byte(at + 1, '"') | mask_of_byte(at + 1, 'n'));
+        unsigned stops = mask_of_special(at) & ~(escapes | escapes << 1 | carried);
+        s->flags |= escapes & (stops - 1) & ~stops ? JSON_ESCAPED : 0;
+        if (stops)
+            return at + __builtin_ctz(stops);
+        carried = escapes >> 15;
+        if (s->end - at <= 32)
+            return at + 16 + carried;
+    }
+#endif
+    return scan_plain(at, s->end);
+}
+
 const char *scan_string_rest(scanner *s, const char *at)
 {
     for (;;) {
-        at = scan_plain(at, s->end);
+        at = scan_common(s, at);
+        for (size_t width; at < s->end && (*at & 0x80) && (width = utf8_width(at, s->end));)
+            at += width;
         if (at < s->end && *at == '"')
             return at + 1;
         const char *next = scan_character(s, at);
@@ -147,7 +168,8 @@ const char *scan_word(scanner *s, const char *at, json_kind *type)
         if (rest.len && *at != words[i].text.ptr[0])
             continue;
         *type = words[i].type;
-        if (str_starts(rest, words[i].text))
+        if (rest.len >= words[i].text.len &&
+            str_eq_key((str){at, words[i].text.len}, words[i].text))
             return at + words[i].text.len;
         if (str_starts(words[i].text, rest))
             return scan_fail(s, s->end, NULL);

@@ -46,19 +46,34 @@ static inline const char *scan_space(const char *at, const char *end)
     return at;
 }
 
+#ifdef __SSE2__
+/* In these masks, bit N stands for the byte at `at + N`, of 16. */
+static inline unsigned mask_of_byte(const char *at, char c)
+{
+    return (unsigned)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8(c)));
+}
+
+/* What scan_plain stops at. */
+static inline unsigned mask_of_special(const char *at)
+{
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+    /* The comparison is signed, so non-ASCII bytes are below a space too. */
+    return (unsigned)_mm_movemask_epi8(
+        _mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+}
+#endif
+
 /* The first quote, backslash, control character or non-ASCII byte; or `end`. */
 static inline const char *scan_plain(const char *at, const char *end)
 {
 #ifdef __SSE2__
     for (; end - at >= 16; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-        /* The comparison is signed, so non-ASCII bytes are below a space too. */
-        int mask =
-            _mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+        unsigned mask = mask_of_special(at);
         if (mask)
-            return at + __builtin_ctz((unsigned)mask);
+            return at + __builtin_ctz(mask);
     }
 #endif
     while (at < end && *at != '"' && *at != '\\' && (signed char)*at >= ' ')
@@ -68,6 +83,13 @@ static inline const char *scan_plain(const char *at, const char *end)
 
 /* Orders two strings by their decoded text. */
 int json_compare_strings(const json *a, const json *b);
+
+static inline bool json_strings_equal(const json *a, const json *b)
+{
+    return (a->flags | b->flags) & JSON_ESCAPED ? json_compare_strings(a, b) == 0
+                                                : str_eq_key(json_text(a), json_text(b));
+}
+
 uint64_t json_hash_string(const json *string);
 
 /* An object's keys, by text and then by position, for the caller to free; NULL if memory ran out.

@@ -5,11 +5,11 @@
 /* Decodes the escape at `*at` into up to 4 bytes, and moves past it. */
 static inline size_t decode_escape(char *out, const char **at, const char *end)
 {
-    static const char controls[128] = {
-        ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t'};
+    static const char meanings[128] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+                                       ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
     unsigned char letter = (unsigned char)(*at)[1];
     if (letter != 'u') {
-        *out = (char)(controls[letter] ? controls[letter] : letter);
+        *out = meanings[letter];
         *at += 2;
         return 1;
     }
@@ -24,16 +24,24 @@ static char *decode_into(char *out, str escaped)
 {
     const char *at = escaped.ptr, *end = str_end(escaped);
 #ifdef __SSE2__
-    /* An answer inside a reply has an escape every few bytes: too many for memchr and memcpy. */
-    while (end - at >= 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        _mm_storeu_si128((__m128i *)out, bytes);
-        unsigned mask = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-        int plain = __builtin_ctz(mask | 1U << 16);
-        at += plain;
-        out += plain;
-        if (mask)
+    /* An answer inside a reply has an escape every few bytes: too many for memchr and memcpy. Each
+     * run between escapes is copied as 16 bytes, whatever its length. */
+    while (end - at >= 48) {
+        const char *block = at;
+        for (unsigned mask = mask_of_byte(block, '\\'); mask; mask &= mask - 1) {
+            const char *escape = block + __builtin_ctz(mask);
+            if (escape < at)
+                continue;
+            memcpy(out, at, 16);
+            out += escape - at;
+            at = escape;
             out += decode_escape(out, &at, end);
+        }
+        if (at < block + 16) {
+            memcpy(out, at, 16);
+            out += block + 16 - at;
+            at = block + 16;
+        }
     }
 #endif
     while (at < end) {

@@ -22,7 +22,8 @@ const json *json_member(const json *object, str key)
 {
     JSON_EACH (member, json_is(object, JSON_OBJECT) ? object : NULL) {
         const json *name = json_key(member);
-        if (name->flags & JSON_ESCAPED ? json_string_eq(name, key) : str_eq(json_inner(name), key))
+        if (name->flags & JSON_ESCAPED ? json_string_eq(name, key)
+                                       : str_eq_key(json_inner(name), key))
             return member;
     }
     return NULL;

@@ -43,12 +43,16 @@ str compile_text(compiler *c, const json *string)
                                         : json_inner(string);
 }
 
-static unsigned examined_types(const rule *r)
+static unsigned free_kinds(const rule *r)
 {
     if (r->choices || r->logic)
-        return SCHEMA_ANY;
-    return (r->number ? SCHEMA_NUMBER : 0) | (r->string ? SCHEMA_STRING : 0) |
-           (r->array ? SCHEMA_ARRAY : 0) | (r->object ? SCHEMA_OBJECT : 0);
+        return 0;
+    bool takes_any_number = (r->types & SCHEMA_NUMBER) == SCHEMA_NUMBER;
+    return !!(r->types & SCHEMA_NULL) << JSON_NULL | !!(r->types & SCHEMA_BOOLEAN) << JSON_BOOL |
+           (takes_any_number && !r->number) << JSON_NUMBER |
+           (r->types & SCHEMA_STRING && !r->string) << JSON_STRING |
+           (r->types & SCHEMA_ARRAY && !r->array) << JSON_ARRAY |
+           (r->types & SCHEMA_OBJECT && !r->object) << JSON_OBJECT;
 }
 
 static bool refuse_other_value(compiler *c, const json *source)
@@ -77,7 +81,7 @@ rule *compile_rule(compiler *c, const json *source, resource *within)
     r->types = json_is(source, JSON_BOOL) && !json_is_true(source) ? 0 : SCHEMA_ANY;
     if (!link_identify(c, r, within) || !compile_keywords(c, r))
         return NULL;
-    r->examined = examined_types(r);
+    r->free_kinds = free_kinds(r);
     return r;
 }
 

@@ -99,7 +99,8 @@ static bool read_rules(compiler *c, target t, const json *value)
     if (!json_first(value) && t.group != t.rule->array)
         return compile_fault(c, value, "%.*s must list at least one schema",
                              STR_ARG(json_text(json_key(value))));
-    *list = (rule_list){value, compile_alloc(c, json_count(value), sizeof *list->items), 0};
+    *list = (rule_list){.keyword = value,
+                        .items = compile_alloc(c, json_count(value), sizeof *list->items)};
     JSON_EACH (item, list->items ? value : NULL)
         if (!(list->items[list->count++] = compile_rule(c, item, t.rule->resource)))
             return false;

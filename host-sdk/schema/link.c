@@ -142,6 +142,35 @@ static bool resolve(compiler *c, const pending_ref *ref)
     return found != NULL;
 }
 
+/* ---- Tagged unions ---- */
+
+static const object_rules *object_rules_of(const rule *r)
+{
+    while (!r->object && r->logic && r->logic->ref)
+        r = r->logic->ref;
+    return r->object;
+}
+
+/* The one string that the member `name` may be, or a text with no `ptr`. */
+static str tag_of(compiler *c, const object_rules *o, str name)
+{
+    size_t at = o ? names_find(&o->names, name) : 0;
+    const json *only = o && at < o->names.count ? rule_only_value(o->properties[at].rule) : NULL;
+    return json_is(only, JSON_STRING) ? compile_text(c, only) : (str){0};
+}
+
+static void find_tags(compiler *c, rule_list *list)
+{
+    const object_rules *first = list->count > 1 ? object_rules_of(list->items[0]) : NULL;
+    for (size_t i = 0; first && i < first->names.count && !list->tags; i++) {
+        list->tag_name = first->names.items[i];
+        if (tag_of(c, first, list->tag_name).ptr)
+            list->tags = compile_alloc(c, list->count, sizeof *list->tags);
+    }
+    for (size_t i = 0; list->tags && i < list->count; i++)
+        list->tags[i] = tag_of(c, object_rules_of(list->items[i]), list->tag_name);
+}
+
 /* ---- Following the rules that apply to one and the same value ---- */
 
 static unsigned visit(compiler *c, rule *r, unsigned depth);
@@ -193,6 +222,10 @@ static unsigned visit(compiler *c, rule *r, unsigned depth)
                   (r->logic ? visit_logic(c, r->logic, depth + 1) : SCHEMA_ANY);
     for (const dependency *d = r->object ? r->object->dependencies : NULL; d; d = d->next)
         visit(c, d->rule, depth + 1);
+    if (r->logic && !c->status) {
+        find_tags(c, &r->logic->any_of);
+        find_tags(c, &r->logic->one_of);
+    }
     r->visit = VISITED;
     return r->possible;
 }

@@ -29,7 +29,7 @@ static inline size_t names_find(const names *set, str name)
         return found ? (size_t)(found - set->items) : set->count;
     }
     size_t at = 0;
-    while (at < set->count && !str_eq(set->items[at], name))
+    while (at < set->count && !str_eq_key(set->items[at], name))
         at++;
     return at;
 }

@@ -14,6 +14,9 @@ typedef struct rule_list {
     const json *keyword;
     rule **items;
     size_t count;
+    /* In a union, branches may each fix the member `tag_name` to a string, their tag. */
+    str tag_name;
+    str *tags; /* one for each branch, with no `ptr` if it has none; or NULL */
 } rule_list;
 
 /* In these three, `keyword` is NULL where the schema sets no such thing. */
@@ -110,11 +113,13 @@ typedef struct resource {
     dynamic_anchor *dynamic_anchors;
 } resource;
 
+enum { ALL_KINDS = (2 << JSON_OBJECT) - (1 << JSON_NULL) };
+
 struct rule {
-    uint8_t types;    /* by `type` alone; none for the schema `false` */
-    uint8_t possible; /* by all that can be told ahead */
-    uint8_t examined; /* the types of value that other keywords look at */
-    uint8_t visit;    /* for link.c */
+    uint8_t types;      /* by `type` alone; none for the schema `false` */
+    uint8_t possible;   /* by all that can be told ahead */
+    uint8_t free_kinds; /* bit N: every value of json_kind N passes */
+    uint8_t visit;      /* for link.c */
     choice_rules *choices;
     number_rules *number;
     string_rules *string;
@@ -144,6 +149,15 @@ tenon_status rule_require(const rule *r, const json *value, tenon_error *err);
 /* Appends words such as "a string or null". */
 void write_type_words(buf *out, unsigned types);
 
+/* The value that `const`, or an `enum` of one scalar, leaves to a rule; else NULL. */
+static inline const json *rule_only_value(const rule *r)
+{
+    const choice_rules *c = r ? r->choices : NULL;
+    if (!c || c->constant)
+        return c ? c->constant : NULL;
+    return c->listed.keyword->span == 2 ? json_first(c->listed.keyword) : NULL;
+}
+
 static inline unsigned type_of_value(const json *value)
 {
     static const uint8_t types[] = {
@@ -152,6 +166,13 @@ static inline unsigned type_of_value(const json *value)
     };
     bool is_fraction = (value->flags & JSON_FRACTION) && !json_is_integer(value);
     return is_fraction ? SCHEMA_FRACTION : types[value->type];
+}
+
+/* Whether it is one of `types`. A number's digits are looked at only if they matter. */
+static inline bool value_is_among(const json *value, unsigned types)
+{
+    bool is_any_number = value->type == JSON_NUMBER && (types & SCHEMA_NUMBER) == SCHEMA_NUMBER;
+    return is_any_number || (types & type_of_value(value));
 }
 
 #endif

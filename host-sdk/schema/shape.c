@@ -84,7 +84,7 @@ static finding described_by(const rule *r)
 /* Under a rule for all the children that are not named. */
 static finding among_others(const rule *r)
 {
-    return r->types == SCHEMA_ANY && !r->examined ? just(OPEN) : described_by(r);
+    return r->free_kinds == ALL_KINDS ? just(OPEN) : described_by(r);
 }
 
 static finding find_own_member(search *s, const object_rules *o)

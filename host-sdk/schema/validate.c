@@ -60,27 +60,13 @@ marks marks_new(validator *v, const json *container)
     return fresh;
 }
 
-static inline bool validate_by_type(validator *v, const rule *r, const json *value, marks seen)
-{
-    switch (value->type) {
-    case JSON_OBJECT:
-        return !r->object || validate_object(v, r, value, seen);
-    case JSON_ARRAY:
-        return !r->array || validate_array(v, r, value, seen);
-    case JSON_STRING:
-        return !r->string || validate_string(v, r, value);
-    case JSON_NUMBER:
-        return !r->number || validate_number(v, r, value);
-    default:
-        return true;
-    }
-}
-
 static inline bool validate_groups(validator *v, const rule *r, const json *value, marks seen)
 {
-    bool passes = !r->choices || validate_choices(v, r, value);
-    if (goes_on(v, passes))
-        passes &= validate_by_type(v, r, value, seen);
+    bool passes = !(r->choices || r->number || r->string) || validate_scalar(v, r, value);
+    if (r->object && value->type == JSON_OBJECT && goes_on(v, passes))
+        passes &= validate_object(v, r, value, seen);
+    if (r->array && value->type == JSON_ARRAY && goes_on(v, passes))
+        passes &= validate_array(v, r, value, seen);
     if (r->logic && goes_on(v, passes))
         passes &= validate_logic(v, r, value, seen);
     return passes;

@@ -39,16 +39,20 @@ bool validate_fail(validator *v, violation found);
 bool validate_fail_keyword(validator *v, const rule *r, const json *value, const json *keyword);
 bool validate_stop(validator *v, tenon_status why);
 
-/* For a value whose type the rule examines. */
+/* For a value of a type that the rule allows. */
 bool validate_keywords(validator *v, const rule *r, const json *value, marks seen);
+/* Only the keywords that lead to no other rule. */
+bool validate_scalar(validator *v, const rule *r, const json *value);
 bool validate_wrong_type(validator *v, const rule *r, const json *value);
 
 static inline bool validate(validator *v, const rule *r, const json *value, marks seen)
 {
-    unsigned type = type_of_value(value);
-    if (!(r->types & type))
+    if (r->free_kinds >> value->type & 1)
+        return true;
+    if (!value_is_among(value, r->types))
         return validate_wrong_type(v, r, value);
-    return !(r->examined & type) || validate_keywords(v, r, value, seen);
+    return value->type < JSON_ARRAY && !r->logic ? validate_scalar(v, r, value)
+                                                 : validate_keywords(v, r, value, seen);
 }
 
 /* The verdict alone, with no violation added. */
@@ -78,9 +82,6 @@ static inline str validate_text(validator *v, const json *string)
 marks marks_new(validator *v, const json *container);
 
 /* validate_scalar.c */
-bool validate_choices(validator *v, const rule *r, const json *value);
-bool validate_number(validator *v, const rule *r, const json *number);
-bool validate_string(validator *v, const rule *r, const json *string);
 bool validate_search(validator *v, const pattern *p, str text);
 
 /* validate_container.c */

@@ -170,7 +170,7 @@ bool validate_object(validator *v, const rule *r, const json *object, marks seen
     JSON_EACH (member, object) {
         /* Members mostly come in the schema's order. */
         str name = validate_text(v, json_key(member));
-        size_t at = expected < o->names.count && str_eq(o->names.items[expected], name)
+        size_t at = expected < o->names.count && str_eq_key(o->names.items[expected], name)
                         ? expected
                         : names_find(&o->names, name);
         bool evaluated = false;

@@ -40,7 +40,7 @@ bool validate_in_place(validator *v, const rule *r, const json *value, marks see
 static bool attempt(validator *v, const rule *r, const json *value, marks seen)
 {
     if (!seen)
-        return (r->possible & type_of_value(value)) && validate_quietly(v, r, value, NULL);
+        return value_is_among(value, r->possible) && validate_quietly(v, r, value, NULL);
     marks own = marks_new(v, value);
     bool passes = own && validate_quietly(v, r, value, own);
     for (size_t i = passes ? json_count(value) : 0; i--;)
@@ -76,8 +76,11 @@ static bool validate_union(validator *v, const rule *r, const rule_list *list, c
 {
     bool is_exclusive = list == &r->logic->one_of;
     size_t matches = 0, enough = is_exclusive ? 2 : seen ? list->count : 1;
+    const json *tag = list->tags ? json_member(value, list->tag_name) : NULL;
+    bool goes_by_tag = tag && !(tag->flags & JSON_ESCAPED);
     for (size_t i = 0; i < list->count && matches < enough; i++)
-        matches += attempt(v, list->items[i], value, seen);
+        if (!goes_by_tag || !list->tags[i].ptr || str_eq_key(list->tags[i], json_inner(tag)))
+            matches += attempt(v, list->items[i], value, seen);
     if (!matches)
         return fail_union(v, r, list, value);
     return !is_exclusive || matches == 1 || validate_fail_keyword(v, r, value, list->keyword);

@@ -19,7 +19,7 @@ static bool fail_choice(validator *v, const rule *r, const json *value, violatio
                          (violation){.kind = kind, .rule = r, .value = value, .keyword = keyword});
 }
 
-bool validate_choices(validator *v, const rule *r, const json *value)
+static bool validate_choices(validator *v, const rule *r, const json *value)
 {
     const choice_rules *c = r->choices;
     if (c->constant && !json_equal(c->constant, value))
@@ -53,7 +53,7 @@ static bool is_multiple(const json_decimal *number, const json_decimal *step)
     return remainder == 0;
 }
 
-bool validate_number(validator *v, const rule *r, const json *number)
+static bool validate_number(validator *v, const rule *r, const json *number)
 {
     const number_rules *n = r->number;
     json_decimal d = json_to_decimal(number);
@@ -77,7 +77,7 @@ bool validate_search(validator *v, const pattern *p, str text)
     return status == TENON_OK || (status != TENON_NOT_FOUND && validate_stop(v, status));
 }
 
-bool validate_string(validator *v, const rule *r, const json *string)
+static bool validate_string(validator *v, const rule *r, const json *string)
 {
     const string_rules *s = r->string;
     str text = validate_text(v, string);
@@ -90,4 +90,14 @@ bool validate_string(validator *v, const rule *r, const json *string)
     if (s->format && !s->format->accepts(text))
         passes = validate_fail_keyword(v, r, string, s->format_keyword);
     return passes;
+}
+
+bool validate_scalar(validator *v, const rule *r, const json *value)
+{
+    bool passes = !r->choices || validate_choices(v, r, value);
+    if (!goes_on(v, passes))
+        return false;
+    if (value->type == JSON_NUMBER && r->number)
+        return validate_number(v, r, value) && passes;
+    return (value->type != JSON_STRING || !r->string || validate_string(v, r, value)) && passes;
 }

@@ -192,8 +192,7 @@ static bool is_member_of(const json *object, const json *value)
 
 static bool is_tag(const violation *v)
 {
-    const choice_rules *c = v->rule->choices;
-    return offers_alternatives(v) && c && (c->constant || c->listed.keyword->span == 2);
+    return offers_alternatives(v) && rule_only_value(v->rule);
 }
 
 /* What shows that a branch was not the one meant: the value is of another kind altogether, or a
