@@ -19,10 +19,25 @@ if(TENON_SANITIZE)
     add_link_options(-fsanitize=${TENON_SANITIZE})
 endif()
 
-# tenon_add_module(NAME SOURCES...) makes NAME.so, which exports one symbol. Built or installed, it
-# lies in the folder tenon/ beside libtenon, where the library looks.
+# tenon_add_node(NAME LIBRARY) makes NAME.so from NAME.c, as the target tenon_NAME. It exports one
+# symbol. Built or installed, it lies in the folder tenon/ beside libtenon, where the library looks.
 # The target `tenon_modules` builds them all.
 add_custom_target(tenon_modules)
+function(tenon_add_node name library)
+    set(target tenon_${name})
+    set(version_script ${PROJECT_SOURCE_DIR}/cmake/module.map)
+    add_library(${target} MODULE ${name}.c)
+    set_target_properties(${target} PROPERTIES
+        PREFIX ""
+        OUTPUT_NAME ${name}
+        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:tenon>/tenon
+        LINK_DEPENDS ${version_script})
+    target_link_libraries(${target} PRIVATE ${library})
+    target_link_options(${target} PRIVATE LINKER:--version-script=${version_script})
+    add_dependencies(tenon_modules ${target})
+    install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon)
+endfunction()
+
 function(tenon_add_module name)
     set(version_script ${PROJECT_SOURCE_DIR}/cmake/module.map)
     add_library(${name} MODULE ${ARGN})
