@@ -112,6 +112,11 @@ static feed_state read_line(rows *r, str text, row *out, tenon_error *err)
     str content = str_trim(text);
     if (r->format == FORMAT_UNKNOWN && content.len)
         r->format = strchr("{[", content.ptr[0]) ? FORMAT_JSON_LINES : FORMAT_CSV;
+    if (r->format == FORMAT_JSON_LINES && r->line == 1 && str_starts(content, STR("["))) {
+        error_set(err, TENON_INVALID,
+                  "the rows are a JSON array; write one object a line, as `jq -c '.[]'` does");
+        return FEED_FAILED;
+    }
     if (r->too_long) {
         r->too_long = false;
         *out = (row){r->line, {0}, "a row may be 64 MiB at most", TENON_LIMIT};

@@ -65,12 +65,13 @@ static const struct {
     {"order,sum\na,1\n", 2, "no column for the input \"order_id\": the header seems to be line 1"},
     {"order_id,Sum,SUM\n", 2, "two columns give the input \"sum\""},
     {"\xFF\xFEo", 2, "UTF-16"},
+    {"[\n{}\n]", 2, "a JSON array"},
     {"PK\3\4", 2, "workbook"},
 };
 
 START_TEST(what_cannot_be_read_for_certain_is_told)
 {
-    program p = run_on(TYPED ECHO, "rows.csv", str_of(faults[_i].text));
+    program p = run_on(TYPED ECHO, "rows", str_of(faults[_i].text));
     assert_exit(faults[_i].text, &p, faults[_i].status);
     assert_contains(faults[_i].text, buf_str(p.status == 1 ? &p.out : &p.err),
                     faults[_i].complaint);

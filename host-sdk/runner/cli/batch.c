@@ -118,7 +118,9 @@ static int conclude(session *s)
         job_show_how_to_decide(&s->job);
     if (totals.halt)
         words_write_failure(&a->err.text, totals.halt);
-    if (written && (troubled || a->err.is_terminal) && !arguments_get(&a->args, OPTION_EVENTS))
+    bool is_empty = !totals.rows && !totals.problem;
+    if (written && (troubled || is_empty || a->err.is_terminal) &&
+        !arguments_get(&a->args, OPTION_EVENTS))
         write_summary(a, &totals);
     int status = totals.waiting && !stopped ? EXIT_WAITING : troubled ? EXIT_RUN_FAILED : 0;
     if (totals.problem)
