@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share: system packages and the build. Source it from the top of the tree.
 
-# One row a dependency: a command, header or pkg-config module, then the Debian package that has it.
+# One row a dependency: a command, file, header or pkg-config module, then the Debian package that has it.
 build_needs=(
     cc:gcc
     make:make
@@ -50,6 +50,7 @@ apt_install() {
 
 is_installed() {
     case $1 in
+    /*) [[ -e $1 ]] ;;
     *.h) cc -E -include "$1" -x c /dev/null &>/dev/null ;;
     *) have "$1" || pkg-config --exists "$1" 2>/dev/null ;;
     esac

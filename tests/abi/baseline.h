@@ -13,7 +13,11 @@ typedef struct tenon_str {
     const char *ptr;
     size_t len;
 } tenon_str;
+#ifdef __cplusplus
+#define TENON_STR(literal) (tenon_str{"" literal, sizeof(literal) - 1})
+#else
 #define TENON_STR(literal) ((tenon_str){"" literal, sizeof(literal) - 1})
+#endif
 typedef enum tenon_status {
     TENON_OK = 0,
     TENON_NO_MEMORY,

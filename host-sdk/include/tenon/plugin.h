@@ -32,7 +32,11 @@ typedef struct tenon_str {
 } tenon_str;
 
 /* A tenon_str from a string literal. */
+#ifdef __cplusplus
+#define TENON_STR(literal) (tenon_str{"" literal, sizeof(literal) - 1})
+#else
 #define TENON_STR(literal) ((tenon_str){"" literal, sizeof(literal) - 1})
+#endif
 
 typedef enum tenon_status {
     TENON_OK = 0,
