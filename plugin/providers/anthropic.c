@@ -197,6 +197,8 @@ static void read_stop(reader *r, const json *holder)
                         STR("the model refused"));
     else if (json_string_is(reason, "pause_turn"))
         reader_conclude(r, REPLY_PAUSED, reason, STR(""));
+    else if (json_string_is(reason, "schema_enforcement_failed"))
+        reader_fail_finish(r, reason); /* none of it may be used, and its calls must not run */
 }
 
 /* Until `finish` adds them up, prompt_tokens has only those that the cache had no part in. */

@@ -4,6 +4,11 @@
 
 enum { LONGEST_REASON = 2000, LONGEST_WAIT_SECONDS = 24 * 60 * 60 };
 
+static const char *const policy_names[] = {
+    "content_filter", "content_policy_violation",      "image_content_policy_violation",
+    "bio_policy",     "misalignment_policy_violation", NULL,
+};
+
 /* The status that an error inside a 200 stands for, by its code, type or status name. */
 static const struct {
     int status;
@@ -18,8 +23,12 @@ static const struct {
     {413, NAMES("request_too_large")},
     {529, NAMES("overloaded_error")},
     {500, NAMES("api_error", "server_error")},
-    {400, NAMES("invalid_request_error", "invalid_prompt", "invalid_image", "content_filter",
+    {400, NAMES("invalid_request_error", "invalid_prompt", "data_residency_mismatch",
                 "context_length_exceeded", "tool_use_failed", "INVALID_ARGUMENT")},
+    {400, NAMES("invalid_image", "invalid_image_format", "invalid_image_mode", "invalid_image_url",
+                "invalid_base64_image", "image_too_large", "image_too_small", "image_parse_error",
+                "image_file_too_large", "empty_image_file", "unsupported_image_media_type")},
+    {400, policy_names},
 };
 
 static const char *const overflow_phrases[] = {
@@ -161,6 +170,12 @@ static bool is_quota_spent(const fault *f)
            json_to_count(json_get(f->error, "code")) == 3036;
 }
 
+/* One request that is over a minute's allowance of tokens, which no wait will help. */
+static bool exceeds_token_rate(const fault *f)
+{
+    return mentions(f, NAMES("request too large for"));
+}
+
 /* From a duration such as "34.4s". */
 static uint32_t milliseconds(str duration)
 {
@@ -216,12 +231,14 @@ static void judge(model_reply *reply, const fault *f, asking asked)
     if (status == 401 || status == 403 || json_string_is(detail(f, "reason"), "API_KEY_INVALID") ||
         (status == 400 && mentions(f, NAMES("incorrect API key")))) {
         reply->code = "provider_auth";
-    } else if (status == 429) {
+    } else if (status == 429 && !exceeds_token_rate(f)) {
         reply->code = "rate_limited";
         reply->retryable = !is_quota_spent(f);
-    } else if (status < 500 && mentions(f, overflow_phrases)) {
+    } else if (status == 400 && mentions(f, NAMES("credit balance is too low", "usage limits"))) {
+        reply->code = "rate_limited";
+    } else if (status < 500 && (mentions(f, overflow_phrases) || exceeds_token_rate(f))) {
         reply->code = "context_overflow";
-    } else if (is_named(f, NAMES("content_filter", "content_policy_violation"))) {
+    } else if (is_named(f, policy_names)) {
         reply->outcome = REPLY_REFUSED;
     } else if (is_named(f, NAMES("tool_use_failed", "json_validate_failed")) ||
                mentions(f, NAMES("JSON Mode couldn't be met"))) {

@@ -182,10 +182,11 @@ static void read_part(reader *r, const json *part)
 static void read_finish(reader *r, const json *candidate, const json *reason)
 {
     const json *words = json_get(candidate, "finishMessage");
-    if (json_string_is(reason, "MAX_TOKENS")) {
+    if (json_string_among(reason, NAMES("MAX_TOKENS", "CONTINUATION"))) {
         reader_conclude(r, REPLY_TRUNCATED, words, json_inner(reason));
     } else if (json_string_among(reason, NAMES("SAFETY", "RECITATION", "BLOCKLIST", "SPII",
-                                               "PROHIBITED_CONTENT", "LANGUAGE", "MODEL_ARMOR")) ||
+                                               "PROHIBITED_CONTENT", "LANGUAGE", "MODEL_ARMOR",
+                                               "ESCALATION", "PUP_LIMITED_DISABLED")) ||
                str_starts(json_inner(reason), STR("IMAGE_"))) {
         reader_conclude(r, REPLY_REFUSED, words, json_inner(reason));
     } else if (json_string_among(reason,
