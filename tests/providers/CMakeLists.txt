@@ -4,3 +4,6 @@ target_link_libraries(provider_rig PUBLIC tenon_providers)
 foreach(name abilities echo errors lowering replies requests)
     tenon_add_test(providers ${name} provider_rig)
 endforeach()
+
+tenon_add_test(providers end_to_end test_program)
+target_sources(test_providers_end_to_end PRIVATE scripted_model.c)
