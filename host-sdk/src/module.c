@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -251,16 +252,32 @@ static tenon_status load_folder(registry *r, const char *folder, tenon_error *er
     return status;
 }
 
-static tenon_status load_own_folder(registry *r, tenon_error *err)
+/* The loader's name for this library may be relative, to a working directory that has since
+ * changed, and may be a link. `out` has room for PATH_MAX bytes. */
+static bool find_own_file(char *out)
 {
     static const char anchor = 0; /* any address within this library */
     Dl_info info;
-    const char *slash = dladdr(&anchor, &info) ? strrchr(info.dli_fname, '/') : NULL;
-    if (!slash)
+    void *library = NULL;
+    char origin[PATH_MAX];
+    if (!dladdr1(&anchor, &info, &library, RTLD_DL_LINKMAP) || !strchr(info.dli_fname, '/') ||
+        dlinfo(library, RTLD_DI_ORIGIN, origin) != 0)
+        return false;
+    buf path = {0};
+    buf_printf(&path, "%s%s", origin, strrchr(info.dli_fname, '/'));
+    bool found = !path.failed && realpath(buf_cstr(&path), out);
+    buf_free(&path);
+    return found;
+}
+
+static tenon_status load_own_folder(registry *r, tenon_error *err)
+{
+    char file[PATH_MAX];
+    if (!find_own_file(file))
         return error_set(err, TENON_NOT_FOUND,
                          "cannot tell where libtenon is; name the folder of its modules");
     buf folder = {0};
-    buf_add(&folder, str_between(info.dli_fname, slash));
+    buf_add(&folder, str_between(file, strrchr(file, '/')));
     buf_puts(&folder, "/tenon");
     tenon_status status =
         folder.failed ? error_no_memory(err) : load_folder(r, buf_cstr(&folder), err);
