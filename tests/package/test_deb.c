@@ -78,6 +78,20 @@ START_TEST(the_program_loads_nothing_from_the_build_even_through_a_link)
 }
 END_TEST
 
+/* The real page is in the package only where it has been built, which takes Node.js. */
+START_TEST(the_program_serves_the_page_that_is_installed_with_it)
+{
+    shell(&p, "page=$PREFIX/share/tenon/editor\n"
+              "mkdir -p \"$page\" && echo 'the installed page' >\"$page/index.html\"\n"
+              "coproc { exec tenon serve --port 0; }\n"
+              "trap \"kill $COPROC_PID\" EXIT\n"
+              "read -r url <&\"${COPROC[0]}\"\n"
+              "no_proxy='*' python3 -c 'import sys, urllib.request as web;"
+              "sys.stdout.buffer.write(web.urlopen(sys.argv[1]).read())' \"$url\"");
+    assert_text("page", buf_str(&p.out), "the installed page\n");
+}
+END_TEST
+
 START_TEST(a_host_is_built_with_find_package)
 {
     shell(&p, "cmake -S consumer -B build && cmake --build build");
@@ -182,6 +196,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, open_folder, close_folder);
     tcase_add_test(tests, the_program_gets_a_typed_answer);
     tcase_add_test(tests, the_program_loads_nothing_from_the_build_even_through_a_link);
+    tcase_add_test(tests, the_program_serves_the_page_that_is_installed_with_it);
     tcase_add_test(tests, a_host_is_built_with_find_package);
     tcase_add_test(tests, a_host_is_built_with_pkg_config);
     add_table_test(tests, a_host_in_c_or_python_lends_its_function_to_an_agent, bolt_counters);
