@@ -110,6 +110,17 @@ START_TEST(a_host_is_built_with_pkg_config)
 }
 END_TEST
 
+START_TEST(the_library_finds_its_modules_through_a_link_and_after_a_change_of_folder)
+{
+    shell(&p, "mkdir links && ln -s \"$PREFIX/" LIBDIR "/libtenon.so.0\" links\n"
+              "cd examples/ffi\n"
+              "LD_LIBRARY_PATH=../../links python3 -c 'import os; from agent import *;"
+              "os.chdir(\"/\"); check(lib.tenon_host_load, make(lib.tenon_host_new, None), None);"
+              "print(\"loaded\")'");
+    assert_text("modules", buf_str(&p.out), "loaded\n");
+}
+END_TEST
+
 static const struct {
     const char *example;
     server_reply call;
@@ -199,6 +210,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_program_serves_the_page_that_is_installed_with_it);
     tcase_add_test(tests, a_host_is_built_with_find_package);
     tcase_add_test(tests, a_host_is_built_with_pkg_config);
+    tcase_add_test(tests,
+                   the_library_finds_its_modules_through_a_link_and_after_a_change_of_folder);
     add_table_test(tests, a_host_in_c_or_python_lends_its_function_to_an_agent, bolt_counters);
     tcase_add_test(tests,
                    an_exception_in_a_python_tool_goes_to_the_model_and_a_failure_to_the_user);
