@@ -132,6 +132,19 @@ static str upper_case(stock *s, str text)
     return stock_keep(s, &upper);
 }
 
+/* The host judges the rest of a URL, when it is sent. */
+static tenon_status prepare(void **prepared, const tenon_api *host, tenon_node *node,
+                            const tenon_str *in, uint64_t unknown, tenon_error *err)
+{
+    (void)prepared, (void)host, (void)node, (void)unknown;
+    if (!in[IN_URL].len || str_contains_nocase(in[IN_URL], STR("http:")) ||
+        str_contains_nocase(in[IN_URL], STR("https:")))
+        return TENON_OK;
+    error_set(err, TENON_INVALID, "must start with http:// or https://");
+    error_under(err, STR("/url"));
+    return TENON_INVALID;
+}
+
 static void start(void **state, void *prepared, const tenon_api *host, tenon_run *run,
                   const tenon_str *in)
 {
@@ -241,6 +254,7 @@ static const tenon_node_type http_request = {
     .input_count = COUNT(inputs),
     .outputs = outputs,
     .output_count = COUNT(outputs),
+    .prepare = prepare,
     .start = start,
     .on_event = on_event,
     .destroy = stock_destroy,

@@ -58,10 +58,21 @@ typedef struct trace {
 
 static shape shape_of_template(trace *t, const pipeline *p, const step *reader, const template *of);
 
+/* Branches merge in a core/value, and their types should not end there. */
+static const template *passed_through(const step *node)
+{
+    const template *value =
+        node->type && strcmp(node->type->name, "core/value") == 0 ? node->given[0] : NULL;
+    return value && value->kind == TEMPLATE_REFERENCE ? value : NULL;
+}
+
 static shape shape_of_output(trace *t, const step *node, size_t port)
 {
     if (port == node->output_count)
         return shape_of_text(t->checker, str_of(failure_schema));
+    const template *passed = passed_through(node);
+    if (passed)
+        return shape_of_template(t, node->owner, node, passed);
     if (node->node)
         return shape_of_text(t->checker,
                              tenon_node_output_type(node->node, node->outputs[port].name.ptr));
@@ -275,9 +286,35 @@ static void check_condition(checker *c, const step *s, const condition *test)
         check_choice(c, test, subject, NULL, choice);
 }
 
+/* Other tools write {{ inputs.x }} or {node.output}, which here would reach a model unfilled. */
+static bool looks_like_a_reference(const pipeline *p, str text)
+{
+    for (size_t at = 0; at < text.len; at++) {
+        if (text.ptr[at] != '{' || (at && text.ptr[at - 1] == '$'))
+            continue;
+        size_t start = at + 1 + (at + 1 < text.len && text.ptr[at + 1] == ' '), end = start;
+        while (end < text.len && !strchr(".{} ", text.ptr[end]))
+            end++;
+        str name = {text.ptr + start, end - start};
+        if (end < text.len && text.ptr[end] == '.' &&
+            (str_is(name, "inputs") || str_is(name, "args") || table_get(&p->nodes_by_id, name)))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_other_syntax(pipeline *p, const json *within)
+{
+    for (size_t i = 0; within && i < within->span; i++)
+        if (looks_like_a_reference(p, json_inner(&within[i])))
+            source_warn(&p->source, &within[i],
+                        "what is in braces here stays as it is; a reference is written ${...}");
+}
+
 static void check_step(checker *c, const step *s)
 {
     check_references(c, s, &s->references);
+    warn_of_other_syntax(c->pipeline, s->inputs.at);
     for (size_t port = 0; s->type && port < s->type->input_count; port++)
         if (s->given[port] && s->given[port]->varies)
             check_fit(c, s, s->given[port], shape_of_text(c, str_of(s->type->inputs[port].schema)));
@@ -297,6 +334,7 @@ void types_check(pipeline *p)
     for (size_t i = 0; i < p->node_count; i++)
         check_step(&c, &p->nodes[i]);
     check_references(&c, NULL, &p->output_references);
+    warn_of_other_syntax(p, json_get(p->source.root, "outputs"));
     for (const kept_schema *kept = c.schemas; kept; kept = kept->next)
         schema_free(kept->compiled);
     if (c.memory.failed)

@@ -31,6 +31,20 @@ static step *find_node(pipeline *p, str id, const json *at, str written)
     return NULL;
 }
 
+/* NULL unless it has exactly one. */
+static const char *main_output(const step *node)
+{
+    const char *found = NULL;
+    for (size_t i = 0; node->type && i < node->type->output_count; i++) {
+        if (!(node->type->outputs[i].flags & TENON_PORT_MAIN))
+            continue;
+        if (found)
+            return NULL;
+        found = node->type->outputs[i].name;
+    }
+    return found;
+}
+
 static void unknown_output(pipeline *p, const reference *r, const step *node, str name)
 {
     suggestion near = {.wrong = name};
@@ -39,6 +53,9 @@ static void unknown_output(pipeline *p, const reference *r, const step *node, st
         suggest_consider(&near, node->outputs[i].name);
     for (size_t i = 0; i < node->output_count && !near.best.len; i++)
         buf_printf(&names, "%s%s", i ? ", " : "; it has ", node->outputs[i].name.ptr);
+    if (!near.best.len && name.len && main_output(node))
+        buf_printf(&names, " (for a field of its result, write ${%s.%s.%.*s})", node->id.ptr,
+                   main_output(node), STR_ARG(name));
     if (str_is(name, "error"))
         REFERENCE_FAULT(&p->source, r, "give \"%s\" \"onError: continue\" to read its error",
                         node->id.ptr);
@@ -187,14 +204,26 @@ void graph_refuse_cycles(pipeline *p, step *steps, size_t count)
     free(visits);
 }
 
+/* So that they start in the file's order. */
+static void reverse_followers(step *s)
+{
+    edge *rest = s->followers;
+    s->followers = NULL;
+    for (edge *e; (e = rest); s->followers = e) {
+        rest = e->next_to;
+        e->next_to = s->followers;
+    }
+}
+
 void graph_build(pipeline *p)
 {
     p->slot_count = INPUTS_SLOT + 1;
-    /* Backwards, so that each node's followers are listed, and start, in the file's order. */
-    for (size_t i = p->node_count; i-- > 0;) {
+    for (size_t i = 0; i < p->node_count; i++) {
         bind_all(p, &p->nodes[i], &p->nodes[i].references);
         read_needs(&p->nodes[i]);
     }
+    for (size_t i = 0; i < p->node_count; i++)
+        reverse_followers(&p->nodes[i]);
     for (size_t i = 0; i < p->tool_count; i++)
         bind_all(p, &p->tools[i], &p->tools[i].references);
     bind_all(p, NULL, &p->output_references);

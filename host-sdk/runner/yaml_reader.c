@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <yaml.h>
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef struct entry {
     struct entry *next;
     const struct item *key; /* NULL in a list */
@@ -60,6 +62,10 @@ static const char *hint_for(const reader *r, size_t offset)
         return "; inside [ ] or { } a reference needs quotes, so quote it: \"${...}\"";
     if (str_ends(before, STR("[]")))
         return "; a type that starts with [] needs quotes, so quote it: \"[]string\"";
+    if (str_starts(after, STR("```")))
+        return "; remove the Markdown fence around the pipeline";
+    if (str_find(before, STR(":" NO_BREAK_SPACE)) || str_find(before, STR("\n" NO_BREAK_SPACE)))
+        return "; a no-break space (U+00A0) before this is text to YAML, so make it a plain space";
     if (str_starts(after, STR(":")))
         return "; if this colon is part of a text, quote the whole text";
     if (str_starts(after, STR("\t")))
@@ -154,6 +160,11 @@ static item *read_scalar(reader *r, bool is_key)
         json_write_string(&r->scratch, text);
     if (problem)
         source_fault_at(r->source, it->offset, "%s", problem);
+    if (it->plain && !tag.len && !is_key && text.len > 1 && text.ptr[0] == '0' &&
+        is_digit(text.ptr[1]) && !str_starts(buf_str(&r->scratch), STR("\"")))
+        source_warn_at(r->source, it->offset,
+                       "this is the number %.*s; quote it to keep the zero in front",
+                       STR_ARG(buf_str(&r->scratch)));
     if (it->plain)
         warn_of_lost_text(r);
     it->text = arena_copy(&r->memory, buf_str(&r->scratch));

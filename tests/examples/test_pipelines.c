@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define EXAMPLE(name) SOURCE_DIR "/examples/" name "/pipeline.yaml"
+#define EXAMPLE(name) (SOURCE_DIR "/examples/" name "/pipeline.yaml")
 #define DIAGNOSIS                                                                                  \
     "{\"errorCode\":\"E42\",\"cause\":\"overheating\",\"sendTechnician\":true,"                    \
     "\"action\":\"Replace the fan.\"}"
@@ -65,7 +65,7 @@ START_TEST(charger_with_http_tools)
     program p = program_open();
     PROGRAM_RUN(&p, "run", EXAMPLE("charger-http"), "--set", "complaint=CP-7 keeps going offline");
     assert_exit("run", &p, 0);
-    assert_json("outputs", buf_str(&p.out), "{\"diagnosis\":" DIAGNOSIS "}");
+    assert_json_at("diagnosis", buf_str(&p.out), "/diagnosis", DIAGNOSIS);
     assert_text("path", server_request_at(api, 0)->target, "/chargers/..%2FCP%207%3F/events.json");
     program_close(&p);
     model_stop(m);

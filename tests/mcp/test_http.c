@@ -12,9 +12,9 @@
 typedef struct remote {
     bool stateless;
     bool streams;
-    server_reply first_call; /* unless it is all zero, the answer to the first tools/call */
-    int session;
     bool initialized;
+    int session;
+    server_reply first_call; /* unless it is all zero, the answer to the first tools/call */
     buf headers;
     buf body;
     server *server;

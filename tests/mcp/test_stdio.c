@@ -199,6 +199,48 @@ START_TEST(tools_are_chosen_by_name_and_serve_as_hooks)
 }
 END_TEST
 
+START_TEST(a_replay_starts_no_server)
+{
+    scripted_model *m = MODEL_START({"mock__echo", TEXT("once")}, DONE);
+    program p = pipeline_with("handshake", "", "");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--record", "take");
+    assert_exit("record", &p, 0);
+    PROGRAM_RUN(&p, "run", "p.yaml", "--replay", "take", "--report");
+    assert_exit("replay", &p, 0);
+    assert_step(&p, 0, "result", "once");
+    ck_assert_uint_eq(await_all_ended(&p), 1);
+    clean_up(&p, m);
+}
+END_TEST
+
+START_TEST(only_the_listed_tools_wait_for_approval)
+{
+    scripted_model *m = MODEL_START({"mock__echo", TEXT("free")}, {"mock__act", TEXT("guarded")});
+    program p = pipeline_with("handshake", "approval: [act]", "");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--journal", "journal");
+    assert_exit("run", &p, 3);
+    program_read(&p.out, &p, "heard");
+    assert_contains("heard", buf_str(&p.out), "free");
+    ck_assert_ptr_null(strstr(buf_cstr(&p.out), "guarded"));
+    clean_up(&p, m);
+}
+END_TEST
+
+START_TEST(the_rows_of_a_batch_share_the_server_of_a_child_pipeline)
+{
+    scripted_model *m =
+        MODEL_START({"mock__echo", TEXT("a")}, DONE, {"mock__echo", TEXT("b")}, DONE);
+    program p = pipeline_with("stateless", "", "");
+    program_write(&p, "top.yaml", "nodes: {inner: {uses: ./p.yaml}}");
+    program_write(&p, "rows.jsonl", "{}\n{}\n");
+    PROGRAM_RUN(&p, "batch", "top.yaml", "--rows", "rows.jsonl", "--concurrency", "1");
+    assert_exit("batch", &p, 0);
+    await_heard(&p, TEXT("b"));
+    ck_assert_uint_eq(await_all_ended(&p), 1);
+    clean_up(&p, m);
+}
+END_TEST
+
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGKILL};
 
 START_TEST(no_child_outlives_a_signal)
@@ -274,6 +316,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, calls_run_side_by_side);
     tcase_add_test(tests, a_server_gets_no_key_and_gives_none_away);
     tcase_add_test(tests, tools_are_chosen_by_name_and_serve_as_hooks);
+    tcase_add_test(tests, a_replay_starts_no_server);
+    tcase_add_test(tests, only_the_listed_tools_wait_for_approval);
+    tcase_add_test(tests, the_rows_of_a_batch_share_the_server_of_a_child_pipeline);
     add_table_test(tests, no_child_outlives_a_signal, signals);
     add_table_test(tests, faults_are_told_before_any_model_call, refusals);
     tcase_add_test(tests, check_starts_nothing);

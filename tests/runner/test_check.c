@@ -17,6 +17,8 @@ static const struct {
 } faulty[] = {
     {"top key", "nodes: {}\noutput: {}",
      "p.yaml:2:1: unknown key \"output\"; did you mean \"outputs\"?"},
+    {"fence", "```yaml\nnodes: {}\n```", "remove the Markdown fence"},
+    {"no-break space", "name:\xC2\xA0x\nnodes: {}", "no-break space"},
     {"no nodes", "name: x", "needs \"nodes\""},
     {"not a map", "[1]", "a pipeline is a map"},
     {"node type", "nodes: {a: {uses: core/valeu}}",
@@ -32,6 +34,20 @@ static const struct {
     {"port", ASK "outputs: {a: '${ask.ouput}'}", "did you mean \"output\"?"},
     {"no port", ASK "outputs: {a: '${ask}'}", "name one of the outputs"},
     {"field", ASK "outputs: {a: '${ask.output.prority}'}", "did you mean \"priority\"?"},
+    {"field without its port", ASK "outputs: {a: '${ask.priority}'}",
+     "write ${ask.output.priority}"},
+    {"through a merge",
+     ASK "  b: " VALUE("'${ask.output ?? ask.output}'") "\noutputs: {a: '${b.value.tag}'}",
+     "did you mean \"tags\"?"},
+    {"every unknown tool",
+     PROVIDER "tools: {t: " VALUE("1") "}\nnodes: {a: " AGENT("allowedTools: [u, t, v, t, w]") "}",
+     "3:74: allowedTools/4: there is no tool \"w\""},
+    {"every faulty field",
+     PROVIDER
+     "nodes: {a: " AGENT("outputSchema: [{name: a, type: strng}, {name: b, type: itn}]") "}",
+     "outputSchema/1/type: unknown type \"itn\""},
+    {"address", "nodes: {a: {uses: http/request, with: {url: example.test/x}}}",
+     "url: must start with http"},
     {"field of a list", ASK "outputs: {a: '${ask.output.tags.x}'}", "pick an item first"},
     {"field of an item",
      ASK "  b: {uses: core/value, forEach: '${ask.output.tags}', with: {value: '${item.x}'}}",
@@ -106,6 +122,7 @@ static const struct {
     {"unset address",
      "providers: {main: {type: openai-compatible, model: m, baseUrl: '${env.UNSET_A}'}}\n"
      "nodes: {b: " AGENT("") "}"},
+    {"braces in text", "nodes: {a: " VALUE("'{x.y} {a} $${inputs.x} {'") "}"},
     {"undeclared inputs", "nodes: {a: " VALUE("'${inputs.any.thing[3]}'") "}"},
     {"a schema known only in a run", PROVIDER
      "nodes: {a: " AGENT("outputSchema: '${inputs.s}'") "}\noutputs: {x: '${a.output.x}'}"},
@@ -123,6 +140,25 @@ START_TEST(what_could_run_raises_no_alarm)
     PROGRAM_RUN(&p, "check", "p.yaml");
     assert_exit(sound[_i].name, &p, 0);
     assert_text(sound[_i].name, buf_str(&p.err), "");
+    program_close(&p);
+}
+END_TEST
+
+static const struct {
+    const char *text, *want;
+} doubtful[] = {
+    {"nodes: {a: " VALUE("'Sort {{ inputs.ticket }}'") "}", "a reference is written ${...}"},
+    {"nodes: {a: " VALUE("1") "}\noutputs: {b: '{a.value}'}", "a reference is written ${...}"},
+    {"nodes: {a: " VALUE("01234") "}", "the number 1234; quote it"},
+};
+
+START_TEST(a_likely_slip_gets_a_warning)
+{
+    program p = program_open();
+    program_write(&p, "p.yaml", doubtful[_i].text);
+    PROGRAM_RUN(&p, "check", "p.yaml");
+    assert_exit(doubtful[_i].text, &p, 0);
+    assert_contains(doubtful[_i].text, buf_str(&p.err), doubtful[_i].want);
     program_close(&p);
 }
 END_TEST
@@ -179,6 +215,7 @@ void add_tests(TCase *tests)
 {
     add_table_test(tests, faults_are_placed_and_explained, faulty);
     add_table_test(tests, what_could_run_raises_no_alarm, sound);
+    add_table_test(tests, a_likely_slip_gets_a_warning, doubtful);
     tcase_add_test(tests, all_faults_come_at_once_in_order);
     tcase_add_test(tests, a_fault_never_shows_a_variable);
     tcase_add_test(tests, a_faulty_schema_has_its_own_code);

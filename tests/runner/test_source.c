@@ -30,7 +30,7 @@ static const struct {
     {"core words", "[True, FALSE, ~, Null, '~']", "[true,false,null,null,\"~\"]"},
     {"numbers keep their digits", "- 1.10\n- 123456789012345678901234567890\n- 1E2",
      "[1.10,123456789012345678901234567890,1E2]"},
-    {"numbers that JSON spells otherwise", "[+5, 007, .5, 2., 0x1F, 0o17, -.5e1]",
+    {"numbers that JSON spells otherwise", "[+5, !!int 007, .5, 2., 0x1F, 0o17, -.5e1]",
      "[5,7,0.5,2.0,31,15,-0.5e1]"},
     {"almost numbers", "[1.2.3, 1e, ., 0x, +]", "[\"1.2.3\",\"1e\",\".\",\"0x\",\"+\"]"},
     {"tags", "[!!str 1, !!int '2', ! 3]", "[\"1\",2,\"3\"]"},

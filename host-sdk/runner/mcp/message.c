@@ -27,7 +27,7 @@ mcp_message mcp_read(json_doc *doc, str text)
 {
     const json *root = json_read(doc, utf8_skip_bom(text), JSON_ENVELOPE);
     if (!json_string_is(json_get(root, "jsonrpc"), "2.0"))
-        return (mcp_message){MCP_NOISE};
+        return (mcp_message){.kind = MCP_NOISE};
     mcp_message m = {.id = json_get(root, "id"), .method = json_get(root, "method")};
     if (json_is_set(json_get(root, "error")))
         m.error = json_get(root, "error");

@@ -149,7 +149,9 @@ static void check_selection(pipeline *p, const json *selection, const json *tool
         bool found = false;
         JSON_EACH (tool, tools) {
             const json *name = json_get(tool, "name");
-            found |= name && json_equal(name, item);
+            if (!name)
+                continue;
+            found |= json_equal(name, item);
             suggest_consider(&near, json_inner(name));
         }
         if (!found)
