@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/sse.h"
 #include "base/utf8.h"
+#include "providers/window.h"
 #include "providers/wire.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ struct exchange {
     list_state list;
     uint64_t bound_prefix; /* under THINKING_IS_BOUND: a hash of the system text and the tools */
     size_t first_echo;     /* the thinking of earlier messages no longer fits its prefix */
+    window_watch window;
 
     reader reader;
     bool closed; /* no more bytes will come */
@@ -125,8 +127,8 @@ static size_t estimate_size(const model_request *request)
     return size + size / 16 + (request->native ? request->native->text.len : 0);
 }
 
-/* Leaves the body with as much of the last one as still holds. */
-static void rewind_body(exchange *x, writer *w)
+/* Leaves the body with as much of the last one as still holds. False if none does. */
+static bool rewind_body(exchange *x, writer *w)
 {
     const model_request *request = w->request;
     bool bound = writer_has(w, THINKING_IS_BOUND);
@@ -136,7 +138,7 @@ static void rewind_body(exchange *x, writer *w)
         x->list.written <= request->message_count && opening_is_same(x, w)) {
         x->body.len = x->list_end;
         w->list = x->list;
-        return;
+        return true;
     }
     x->first_echo = bound && x->provider ? request->message_count : 0;
     x->provider = request->provider;
@@ -147,6 +149,7 @@ static void rewind_body(exchange *x, writer *w)
     buf_reserve(&x->body, estimate_size(request));
     write_opening(w);
     x->preamble_end = x->body.len;
+    return false;
 }
 
 static tenon_status write_body(exchange *x, writer *w, tenon_error *err)
@@ -157,7 +160,9 @@ static tenon_status write_body(exchange *x, writer *w, tenon_error *err)
         return error_set(err, TENON_INVALID,
                          "providerOptions cannot set \"%s\"; use the node's `messages` input",
                          protocol->messages_key);
-    rewind_body(x, w);
+    bool continues = rewind_body(x, w);
+    if (x->provider->preset->drops_excess_input)
+        window_note_request(&x->window, w->request, continues);
     tenon_status status = writer_add_messages(w, x->first_echo, err);
     if (status != TENON_OK)
         return status;
@@ -217,10 +222,12 @@ tenon_status exchange_send(exchange *x, const tenon_api *host, tenon_run *run, u
 
     release_reply(x);
     x->reader.traits = w.profile.traits;
+    const wire *protocol = request->provider->wire;
     x->reader.asked = (asking){
         .tools = adapted.tool_count > 0,
         .forced = adapted.choice == CHOICE_REQUIRED || adapted.choice == CHOICE_NAMED,
         .native = adapted.native != NULL,
+        .untold_limit = protocol->untold_limit ? protocol->untold_limit(request) : 0,
     };
     return status;
 }
@@ -355,6 +362,19 @@ static void charge(tenon_usage *usage, const provider *p)
                   1e6;
 }
 
+static void check_window(exchange *x)
+{
+    reader *r = &x->reader;
+    uint64_t tokens = r->reply.usage.prompt_tokens;
+    if (!x->provider->preset->drops_excess_input || !window_overflowed(&x->window, tokens))
+        return;
+    reader_fail(r, "context_overflow", false, STR(""));
+    buf_printf(&r->reply.reason,
+               "the server read only %zu tokens of the prompt, and dropped what did not fit its "
+               "context window; enlarge the window (OLLAMA_CONTEXT_LENGTH), or send less",
+               (size_t)tokens);
+}
+
 static void conclude(exchange *x)
 {
     reader *r = &x->reader;
@@ -364,6 +384,8 @@ static void conclude(exchange *x)
         reader_fail(r, "network", true, STR("the stream ended before the reply was complete"));
     if (r->reply.outcome != REPLY_FAILED)
         x->provider->wire->finish(r);
+    if (r->reply.outcome != REPLY_FAILED)
+        check_window(x);
     if (x->whole.failed || reader_lacks_memory(r)) {
         reader_reset(r);
         reader_fail(r, "internal", false, STR("out of memory"));

@@ -74,6 +74,8 @@ typedef struct preset {
     const wire *wire;
     unsigned traits;
     bool native_is_unseen;
+    bool drops_excess_input; /* silently */
+    bool never_incomplete;   /* on Responses, a reply that the limit cut off is "completed" */
     rule_list rules[3];
     /* NULL in each of these: what is usual on the protocol. */
     const dialect *native;

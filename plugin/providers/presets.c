@@ -136,6 +136,8 @@ static const preset presets[] = {
         .traits = CAN_TOOLS | CAN_NATIVE | IGNORES_NAMED_CHOICE | IGNORES_CHOICE_NONE | NO_PDF |
                   INLINE_IMAGES_ONLY | NO_NULL_CONTENT,
         .native_is_unseen = true,
+        .drops_excess_input = true,
+        .never_incomplete = true,
         .rules = {RULES(ollama_rules)},
         .native = &dialect_grammar,
         .tools = &dialect_grammar,
@@ -146,6 +148,7 @@ static const preset presets[] = {
         .traits = CAN_TOOLS | CAN_FORCE | CAN_NATIVE | IGNORES_NAMED_CHOICE | ALTERNATING_ROLES |
                   NO_PDF | NO_NULL_CONTENT,
         .native_is_unseen = true,
+        .never_incomplete = true,
         .rules = {RULES(llamacpp_rules)},
         .native = &dialect_grammar,
         .tools = &dialect_grammar,

@@ -11,6 +11,7 @@ typedef struct asking {
     bool tools;
     bool forced;
     bool native;
+    uint64_t untold_limit; /* output tokens at which the reply is cut with no word; or 0 */
 } asking;
 
 typedef struct call_state {

@@ -101,6 +101,20 @@ static void write_tools(writer *w)
     }
 }
 
+static uint64_t output_limit(const model_request *request)
+{
+    uint64_t wanted = request->max_tokens;
+    return wanted && wanted < LOWEST_LIMIT ? LOWEST_LIMIT : wanted;
+}
+
+static uint64_t untold_limit(const model_request *request)
+{
+    if (!request->provider->preset->never_incomplete)
+        return 0;
+    const json *option = json_get(request->options, "max_output_tokens");
+    return option ? json_to_count(option) : output_limit(request);
+}
+
 static void write_settings(writer *w)
 {
     const model_request *request = w->request;
@@ -118,8 +132,7 @@ static void write_settings(writer *w)
     }
     writer_put_temperature(w);
     if (request->max_tokens)
-        json_put_uint(out, "max_output_tokens",
-                      request->max_tokens < LOWEST_LIMIT ? LOWEST_LIMIT : request->max_tokens);
+        json_put_uint(out, "max_output_tokens", output_limit(request));
     buf_puts(out, ",\"store\":false");
     if (!writer_has(w, NEVER_THINKS))
         buf_puts(out, ",\"include\":[\"reasoning.encrypted_content\"]");
@@ -211,6 +224,8 @@ static void read_response(reader *r, const json *response)
         read_incomplete(r, response);
     else if (json_is_set(status) && !json_string_is(status, "completed"))
         reader_fail_finish(r, status);
+    else if (r->asked.untold_limit && r->reply.usage.completion_tokens >= r->asked.untold_limit)
+        reader_conclude(r, REPLY_TRUNCATED, NULL, STR("it used every token allowed"));
 }
 
 static void read_whole(reader *r, const json *body)
@@ -277,6 +292,7 @@ const wire wire_responses = {
     .write_message = write_message,
     .write_settings = write_settings,
     .write_tool = write_tool,
+    .untold_limit = untold_limit,
     .read_whole = read_whole,
     .read_event = read_event,
     .finish = echo_finish,

@@ -27,6 +27,8 @@ struct wire {
     /* The body's other members, which are written anew for each call. */
     void (*write_settings)(writer *w);
     void (*write_tool)(buf *out, str name, str description, const lowered_schema *parameters);
+    /* For asking.untold_limit. Optional. */
+    uint64_t (*untold_limit)(const model_request *request);
     bool takes_any_media; /* not images and PDFs alone */
 
     /* Neither is given a value that has an `error`. */

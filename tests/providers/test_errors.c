@@ -8,6 +8,8 @@
 #define FINAL "{'is':'provider_error'}"
 #define PASSING "{'is':'provider_error','retry':true}"
 #define REJECTS(what) "{'is':'provider_error','rejects':'" what "'}"
+#define ON_RESPONSES(type) TYPE(type) ",'protocol':'openai-responses'"
+#define COMPLETED_IN_20 "{'status':'completed','output':[{}],'usage':{'output_tokens':20}}"
 
 /* clang-format off */
 static const struct {
@@ -92,6 +94,10 @@ static const struct {
      "'stop_reason':'schema_enforcement_failed'}", PASSING, "schema_enforcement_failed"},
     {"a reply to continue", GEMINI, "", 200, "{'candidates':[{'finishReason':'CONTINUATION'}]}",
      "{'is':'truncated'}", ""},
+    {"cut off with no word", ON_RESPONSES("ollama"), "'maxTokens':20", 200, COMPLETED_IN_20,
+     "{'is':'truncated'}", ""},
+    {"cut off by an option", ON_RESPONSES("llamacpp"), "'options':{'max_output_tokens':20}", 200,
+     COMPLETED_IN_20, "{'is':'truncated'}", ""},
     {"escalated", GEMINI, "", 200, "{'candidates':[{'finishReason':'ESCALATION'}]}",
      "{'is':'refused'}", ""},
     {"against a policy", RESPONSES, "", 200, "{'error':{'code':'bio_policy'}}", "{'is':'refused'}",
@@ -148,8 +154,69 @@ START_TEST(a_retry_starts_afresh_after_a_failure_of_the_host)
 }
 END_TEST
 
+static const struct {
+    const char *name, *settings, *filler;
+    int times;
+    unsigned first_tokens, tokens; /* what the server counts, for one turn or two */
+    bool overflows;
+} window_cases[] = {
+    {"it fits", TYPE("ollama"), "word ", 3000, 0, 3020, false},
+    {"cut to the window", TYPE("ollama"), "word ", 5000, 0, 4096, true},
+    {"cut to an odd window", TYPE("ollama"), "word ", 20000, 0, 5000, true},
+    {"padding", TYPE("ollama"), "-----", 20000, 0, 1600, false},
+    {"no count", TYPE("ollama"), "word ", 5000, 0, 0, false},
+    {"a conversation grows", TYPE("ollama"), "word ", 3000, 3020, 3040, false},
+    {"its start is dropped", TYPE("ollama"), "word ", 3000, 3020, 2900, true},
+    {"a server that would say so", TYPE("llamacpp"), "word ", 5000, 0, 4096, false},
+};
+
+static void reply_counting(rig *r, unsigned tokens)
+{
+    buf body = {0};
+    buf_printf(&body, "{'choices':[{'message':{'content':'a'}}],'usage':{'prompt_tokens':%u}}",
+               tokens);
+    rig_reply(r, 200, buf_cstr(&body));
+    buf_free(&body);
+}
+
+START_TEST(input_that_is_dropped_silently_is_an_overflow)
+{
+    rig r;
+    buf request = {0};
+    buf_puts(&request, "'add':[{'user':'");
+    for (int i = 0; i < window_cases[_i].times; i++)
+        buf_puts(&request, window_cases[_i].filler);
+    buf_puts(&request, "'}]");
+    rig_open(&r, window_cases[_i].settings);
+    rig_send(&r, buf_cstr(&request));
+    if (window_cases[_i].first_tokens) {
+        reply_counting(&r, window_cases[_i].first_tokens);
+        rig_keep_reply(&r);
+        rig_send(&r, "'add':[{'user':'More'}]");
+    }
+    reply_counting(&r, window_cases[_i].tokens);
+    assert_json_at(window_cases[_i].name, rig_describe(&r), "/is",
+                   window_cases[_i].overflows ? "\"context_overflow\"" : NULL);
+    buf_free(&request);
+    rig_close(&r);
+}
+END_TEST
+
+START_TEST(a_reply_just_short_of_an_untold_limit_is_whole)
+{
+    rig r;
+    rig_open(&r, ON_RESPONSES("ollama"));
+    rig_send(&r, "'add':[{'user':'Hi'}],'maxTokens':21");
+    rig_reply(&r, 200, COMPLETED_IN_20);
+    ck_assert_int_eq(r.reply->outcome, REPLY_COMPLETE);
+    rig_close(&r);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_reply_just_short_of_an_untold_limit_is_whole);
+    add_table_test(tests, input_that_is_dropped_silently_is_an_overflow, window_cases);
     add_table_test(tests, errors_are_classified, error_cases);
     tcase_add_test(tests, a_retry_starts_afresh_after_a_failure_of_the_host);
 }
