@@ -65,7 +65,7 @@ def take_turns(
                 result.samples.append(slope(result))
             except (Failure, OSError, ValueError, KeyError) as failure:
                 result.error = f"{type(failure).__name__}: {failure}"
-            if result.client != "tenon":
+            if result.client not in ("tenon", "embed", "serve"):
                 seconds_left[result.client] -= time.monotonic() - began
     for result in results:
         if not result.error and result.value <= 0:
@@ -121,12 +121,17 @@ def last_words(folder: Path) -> str:
 
 def execute(name: str, job: Job, under: list[str]) -> tuple[float, int]:
     """The cost of the whole process, and its exit status."""
-    w, command = job.workload, [*under, *CLIENTS[name].command(job)]
+    w, client = job.workload, CLIENTS[name]
+    command, piped = [*under, *client.command(job)], bool(client.drive) or w.measure == "start"
     never = len(job.rows) + 1
     job.provider.reset(never if w.measure == "memory" else job.concurrency if w.together else 1)
     began = time.perf_counter()
-    with started(command, job.scratch, job.provider.environment, w.measure == "start") as process:
-        if process.stdout:
+    with started(command, job.scratch, job.provider.environment, piped) as process:
+        if client.drive and process.stdout:
+            client.drive(job, process.stdout.readline().decode().strip())
+            process.terminate()
+            figure = cpu_microseconds(process)
+        elif process.stdout:
             line = process.stdout.readline()
             figure = (time.perf_counter() - began) * 1e3
             (job.scratch / "out").write_bytes(line)

@@ -4,8 +4,12 @@ import json
 import os
 import subprocess
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from content import Json, dumps, inputs, spec
 from provider import Provider
@@ -128,6 +132,28 @@ def tenon(job: Job) -> list[str]:
     return command
 
 
+def serve(job: Job) -> list[str]:
+    job.write("pipeline.json", pipeline(job))
+    return [str(BUILD / "bin/tenon"), "serve", "--port", "0", str(job.scratch)]
+
+
+def post_runs(job: Job, address: str) -> None:
+    """Starts each row through the HTTP API, on a connection of its own, and writes its ending."""
+    url = urlsplit(address)
+    token = url.fragment.removeprefix("token=")
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+    def post(row: int) -> Json:
+        body = dumps({"path": "pipeline.json", "inputs": inputs(job.workload, row)})
+        with closing(HTTPConnection(url.netloc)) as connection:
+            connection.request("POST", "/api/runs", body.encode(), headers)
+            last_event = connection.getresponse().read().rpartition(b"data:")[2]
+        return {"row": row, **json.loads(last_event)["report"]}
+
+    with ThreadPoolExecutor(job.concurrency) as pool:
+        job.write("out", *pool.map(post, job.rows))
+
+
 def embed(job: Job) -> list[str]:
     tools = [{**tool, "parameters": dumps(tool["parameters"])} for tool in job.spec["tools"]]
     setup = {**node_setup(job), "tools": tools, "toolText": job.spec["toolText"]}
@@ -181,12 +207,15 @@ class Client:
     # What divides a workload's run counts, to keep a slow client's turn short.
     thinning: dict[str, int] = field(default_factory=dict)
     every_partial: bool = True  # it reports each step of a stream, and not one every 100 ms
+    # For a server: gives it the job, at the address that it prints.
+    drive: Callable[[Job, str], None] | None = None
 
 
 RUST = CACHE / "rust/target/release"
 CLIENTS = {
     "tenon": Client(tenon),
     "embed": Client(embed),
+    "serve": Client(serve, drive=post_runs),
     "floor": Client(floor),
     "rig": Client(peer(RUST / "rig"), "rust", {"long": 2, "stream": 2}),
     "eino": Client(peer(CACHE / "eino"), "go", {"long": 2, "stream": 2}),
