@@ -1,6 +1,7 @@
 #include "runner/batch.h"
 
 #include "base/error.h"
+#include "runner/model.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -108,27 +109,12 @@ static void pass_on(pending *p)
 
 /* ---- When a row ends ---- */
 
-static uint64_t status_in(const failure *cause)
-{
-    json_doc doc = {0};
-    const json *details =
-        cause->details.len ? json_read(&doc, cause->details, JSON_ENVELOPE) : NULL;
-    uint64_t status = json_to_count(json_get(details, "status"));
-    json_doc_free(&doc);
-    return status;
-}
-
 /* Whether the other rows would fail in the same way. */
 static bool halts_batch(const batch *b, const failure *cause)
 {
-    enum { PAYMENT_REQUIRED = 402, FORBIDDEN = 403 };
     str code = str_of(cause->code);
-    /* Once the key has worked, a 403 is about the row, as when a moderator flags it. */
-    if (str_is(code, "provider_auth"))
-        return status_in(cause) != FORBIDDEN || !tenon_group_usage(b->group).calls;
-    if (str_is(code, "provider_error"))
-        return status_in(cause) == PAYMENT_REQUIRED;
-    return str_is(code, "rate_limited") ||
+    return failure_shuts_provider(cause) ||
+           (str_is(code, "provider_auth") && !tenon_group_usage(b->group).calls) ||
            (str_is(code, "budget_exceeded") && tenon_group_cost_is_spent(b->group));
 }
 
@@ -330,6 +316,8 @@ tenon_status batch_start(batch **out, const batch_options *options, tenon_error 
         return status;
     }
     b->options = *options;
+    for (pipeline *file = options->pipeline; file; file = file->next_file)
+        file->in_batch = true;
     b->journal = options->oversight ? options->oversight->journal : NULL;
     if (b->journal) {
         tenon_usage earlier;

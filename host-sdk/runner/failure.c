@@ -50,6 +50,24 @@ void failure_free(const failure *kept)
         free((void *)kept);
 }
 
+static uint64_t status_in(const failure *f)
+{
+    json_doc doc = {0};
+    const json *details = f->details.len ? json_read(&doc, f->details, JSON_ENVELOPE) : NULL;
+    uint64_t status = json_to_count(json_get(details, "status"));
+    json_doc_free(&doc);
+    return status;
+}
+
+bool failure_shuts_provider(const failure *f)
+{
+    enum { PAYMENT_REQUIRED = 402, FORBIDDEN = 403 };
+    str code = str_of(f->code);
+    return str_is(code, "rate_limited") ||
+           (str_is(code, "provider_auth") && status_in(f) != FORBIDDEN) ||
+           (str_is(code, "provider_error") && status_in(f) == PAYMENT_REQUIRED);
+}
+
 void failure_write(buf *out, const failure *f)
 {
     buf_puts(out, "{\"type\":\"FunctionError\"");

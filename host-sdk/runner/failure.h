@@ -20,6 +20,10 @@ failure failure_of_error(tenon_status status, const tenon_error *err);
 const failure *failure_keep(const failure *cause, str under, str prefix);
 void failure_free(const failure *kept);
 
+/* Whether a provider will refuse other requests too: for a bad key, or a spent quota. A 403 does
+ * not count, as it may be about one request, such as one that a moderator has flagged. */
+bool failure_shuts_provider(const failure *f);
+
 /* Appends the object that users see. */
 void failure_write(buf *out, const failure *f);
 

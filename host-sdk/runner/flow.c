@@ -385,7 +385,8 @@ static void write_result(buf *out, str outputs, const failure *cause, const appr
 void flow_write_result(buf *out, const flow *f)
 {
     tenon_usage usage = flow_usage(f);
-    write_result(out, flow_outputs(f), f->failure, flow_approvals(f), &usage);
+    write_result(out, flow_outputs(f), f->failure, flow_is_waiting(f) ? flow_approvals(f) : NULL,
+                 &usage);
 }
 
 void flow_write_refusal(buf *out, const failure *cause)

@@ -109,6 +109,7 @@ struct pipeline {
     size_t slot_count;
 
     /* Used while it runs. */
+    bool in_batch;
     struct tool_call *open_calls;
     buf rendered;
     buf mended_inputs[2];

@@ -176,7 +176,8 @@ bool task_may_continue(const step *s, const failure *cause, const tenon_group *g
 {
     str code = str_of(cause->code);
     return s->continues && !str_is(code, "cancelled") && !str_is(code, "replay_mismatch") &&
-           !(str_is(code, "budget_exceeded") && tenon_group_cost_is_spent(group));
+           !(str_is(code, "budget_exceeded") && tenon_group_cost_is_spent(group)) &&
+           !(s->owner->in_batch && failure_shuts_provider(cause));
 }
 
 void task_clear(task *t)

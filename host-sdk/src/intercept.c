@@ -152,14 +152,15 @@ static bool find_outcome(tenon_outcome *out, tenon_operation *seen)
     return !seen->streamed.failed && !o->data.failed && !o->meta.failed;
 }
 
-static void part(tenon_operation *seen)
+static void part(tenon_operation *seen, watch *w)
 {
-    const tenon_interceptor *interceptor = &seen->watch->interceptor;
+    const tenon_interceptor *interceptor = &w->interceptor;
     tenon_outcome outcome;
     if (seen->note)
         interceptor->end(seen->note, find_outcome(&outcome, seen) ? &outcome : NULL,
                          interceptor->user);
-    let_go(seen);
+    w->held -= seen->held;
+    seen->held = false;
     list_remove(&seen->link);
     seen->note = NULL;
     seen->watch = NULL;
@@ -171,7 +172,7 @@ void intercept_end(op *o)
     if (!seen)
         return;
     if (seen->watch)
-        part(seen);
+        part(seen, seen->watch);
     buf_free(&seen->path);
     buf_free(&seen->target);
     buf_free(&seen->settings);
@@ -184,7 +185,7 @@ void watch_free(watch *w)
     if (!w)
         return;
     while (w->operations.first)
-        part(OWNER(w->operations.first, tenon_operation, link));
+        part(OWNER(w->operations.first, tenon_operation, link), w);
     task_cancel(&w->check);
     free(w);
 }

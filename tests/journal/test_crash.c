@@ -9,8 +9,13 @@
 
 #define BATCH "batch", "p.yaml", "--rows", "rows.csv", "--journal", "j.db", "--out", "out.jsonl"
 
-/* A process is answered so few times that the last kill still finds work to do. */
-enum { KILLS = 200, ANSWERS_IN_A_LIFE = 24, TICKETS = KILLS * ANSWERS_IN_A_LIFE / STEP_COUNT + 50 };
+/* A process is answered so few times that the last kill still finds work to do, even if each kill
+ * ends a row early in each of its eight lanes. */
+enum {
+    KILLS = 200,
+    ANSWERS_IN_A_LIFE = 24,
+    TICKETS = KILLS * (ANSWERS_IN_A_LIFE / STEP_COUNT + 8)
+};
 
 typedef struct ordeal {
     atomic_bool journalled[TICKETS + 1][STEP_COUNT];
@@ -108,8 +113,10 @@ START_TEST(no_kill_makes_a_tool_run_twice)
     assert_exit("the last", &s->program, 1);
     program_read(&out, &s->program, "out.jsonl");
     ck_assert_uint_eq(count_lines(&out), TICKETS);
+    str rest = buf_str(&out);
     for (size_t ticket = 1; ticket <= TICKETS; ticket++) {
-        str line = line_at(&out, ticket - 1);
+        str line = str_between(rest.ptr, str_find(rest, STR("\n")));
+        rest = str_after(rest, line.len + 1);
         bool done = str_find(line, STR("\"success\""));
         ck_assert_uint_eq(strtoul(line.ptr + strlen("{\"row\":"), NULL, 10), ticket);
         ck_assert_int_le(s->counts[ticket][STEP_REFUND], 1);

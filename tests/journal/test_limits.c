@@ -49,6 +49,21 @@ START_TEST(a_bad_key_or_a_spent_quota_stops_the_batch_at_once)
 }
 END_TEST
 
+START_TEST(on_error_does_not_hide_a_bad_key_from_a_batch)
+{
+    shop *s = shop_open(20, (shop_extras){0});
+    s->user = (void *)&refusals[0].reply;
+    s->meddle = refuse_from_the_fifth;
+    program_write(&s->program, "top.yaml",
+                  "inputs: [{name: id, type: int}]\n"
+                  "nodes: {a: {uses: ./p.yaml, with: {id: '${inputs.id}'}, onError: continue}}");
+    PROGRAM_RUN(&s->program, "batch", "top.yaml", "--rows", "rows.csv", "--concurrency=1");
+    assert_exit("stopped", &s->program, 1);
+    ck_assert_uint_eq(count_lines(&s->program.out), 5);
+    shop_close(s);
+}
+END_TEST
+
 static void refuse_the_second(server_reply *reply, shop *s, size_t ticket, shop_step step)
 {
     if (ticket == 2 && step == STEP_ASK && s->counts[ticket][step] < 5)
@@ -168,6 +183,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_table_test(tests, a_bad_key_or_a_spent_quota_stops_the_batch_at_once, refusals);
+    tcase_add_test(tests, on_error_does_not_hide_a_bad_key_from_a_batch);
     tcase_add_test(tests, a_row_that_is_forbidden_fails_alone);
     tcase_add_test(tests, a_429_spends_no_retry_in_a_batch);
     add_table_test(tests, requests_are_spread_out_to_keep_a_rate, rates);

@@ -157,6 +157,7 @@ START_TEST(a_second_process_is_turned_away)
 {
     shop *s = shop_open(2, (shop_extras){0});
     program *p = &s->program, other = program_open();
+    signal(SIGHUP, SIG_DFL); /* the tests may run under nohup */
     shop_stall(s, 2, STEP_ANSWER);
     PROGRAM_START(p, TO_FILE, "--concurrency=1");
     shop_await_stall(s);
@@ -167,7 +168,7 @@ START_TEST(a_second_process_is_turned_away)
     assert_exit("second", &other, 2);
     assert_contains("second", buf_str(&other.err), "in use by another process");
 
-    kill(p->pid, SIGINT);
+    kill(p->pid, _i ? SIGHUP : SIGINT);
     program_wait(p);
     assert_exit("cancelled", p, 1);
     PROGRAM_RUN(p, TO_FILE);
@@ -300,7 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_tool_caught_in_flight_is_interrupted_until_it_is_called_idempotent);
     add_table_test(tests, a_node_is_repeated_only_if_that_is_harmless, nodes);
     tcase_add_test(tests, a_changed_job_is_refused_and_nothing_is_lost);
-    tcase_add_test(tests, a_second_process_is_turned_away);
+    tcase_add_loop_test(tests, a_second_process_is_turned_away, 0, 2);
     tcase_add_loop_test(tests, a_full_disk_stops_the_batch_and_loses_nothing, 0, 4);
     tcase_add_test(tests, the_results_file_is_only_added_to);
     tcase_add_test(tests, a_row_that_may_succeed_later_is_tried_again_for_a_new_results_file);

@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 #define SECRET "p\"ss/w0rd"
+#define LONGER "p\"ss/w0rd-longer"
 
 static void write_tricky(buf *out, uint64_t *seed)
 {
@@ -11,7 +12,7 @@ static void write_tricky(buf *out, uint64_t *seed)
         SECRET,
         "p\\\"ss/w0rd",
         "p%22ss%2Fw0rd",
-        SECRET "-longer",
+        LONGER,
         "${env.A}",
         "${env.A|url}",
         "${env.}",
@@ -35,7 +36,7 @@ START_TEST(masking_hides_secrets_and_is_undone_exactly)
 {
     mask m = {0};
     mask_add(&m, STR("A"), STR(SECRET));
-    mask_add(&m, STR("AB"), STR(SECRET "-longer"));
+    mask_add(&m, STR("AB"), STR(LONGER));
     for (uint64_t seed = 1, i = 0; i < 5000; i++) {
         buf text = {0}, stored = {0}, restored = {0};
         write_tricky(&text, &seed);

@@ -123,9 +123,16 @@ static void flush(uv_prepare_t *flusher)
         cancel_once(flusher->data);
 }
 
+/* As under nohup. */
+static bool is_ignored(int number)
+{
+    struct sigaction now;
+    return sigaction(number, NULL, &now) == 0 && now.sa_handler == SIG_IGN;
+}
+
 void app_wait(app *a, void (*cancel)(void *user), void *user)
 {
-    static const int numbers[] = {SIGINT, SIGTERM};
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     a->cancel = cancel;
     a->user = user;
     uv_prepare_init(&a->loop, &a->flusher);
@@ -134,7 +141,8 @@ void app_wait(app *a, void (*cancel)(void *user), void *user)
     for (size_t i = 0; i < COUNT(numbers); i++) {
         uv_signal_init(&a->loop, &a->signals[i]);
         a->signals[i].data = a;
-        uv_signal_start_oneshot(&a->signals[i], on_signal, numbers[i]);
+        if (numbers[i] != SIGHUP || !is_ignored(SIGHUP))
+            uv_signal_start_oneshot(&a->signals[i], on_signal, numbers[i]);
     }
     uv_run(&a->loop, UV_RUN_DEFAULT);
     uv_close((uv_handle_t *)&a->flusher, NULL);

@@ -21,7 +21,7 @@ typedef struct app {
 
     /* While app_wait runs. */
     uv_prepare_t flusher;
-    uv_signal_t signals[2];
+    uv_signal_t signals[3];
     void (*cancel)(void *user);
     void *user;
     bool cancelled;
@@ -33,8 +33,8 @@ int app_run(app *a);
 /* Loads the pipeline that the command line names, and prints its faults. */
 bool app_load(app *a, pipeline_options options);
 
-/* Runs the loop until app_stop, and flushes the output once a turn. Ctrl-C, SIGTERM or a failure to
- * write the results calls `cancel`, once. */
+/* Runs the loop until app_stop, and flushes the output once a turn. Ctrl-C, SIGTERM, SIGHUP or a
+ * failure to write the results calls `cancel`, once. */
 void app_wait(app *a, void (*cancel)(void *user), void *user);
 void app_stop(app *a);
 

@@ -92,10 +92,11 @@ static tenon_status cannot_write(const recording *r, int cause, tenon_error *err
                      strerror(cause));
 }
 
-/* Now, before anything has been paid for. */
+/* Before anything has been paid for, and again before it is replaced. */
 static tenon_status check_destination(recording *r, tenon_error *err)
 {
     struct stat about;
+    r->text.len = 0;
     if (stat(r->path, &about) == 0) {
         if (S_ISREG(about.st_mode))
             file_read_all(&r->text, r->path, JSON_MAX_BYTES);
@@ -205,8 +206,10 @@ static int replace_file(const char *path, str text)
 
 tenon_status recording_save(recording *r, const mask *secrets, tenon_error *err)
 {
+    tenon_status status = check_destination(r, err);
+    if (status)
+        return status;
     buf pretty = {0};
-    r->text.len = 0;
     write_document(&r->text, r, secrets);
     const json *root = r->text.failed ? NULL : json_read(&r->doc, buf_str(&r->text), JSON_ENVELOPE);
     json_write_pretty(&pretty, root);

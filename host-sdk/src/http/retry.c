@@ -83,7 +83,7 @@ tenon_status request_retry(tenon_run *run, const char *reason, uint32_t hint_ms)
     /* The loop's clock counts whole milliseconds, so one more keeps a wait from being short. */
     x->wait_ms = waits && wait_ms ? wait_ms + 1 : 0;
     bool is_free = false;
-    if (x->op.status == 429) {
+    if (x->op.status == 429 || str_is(str_of(reason), "rate_limited")) {
         uv_update_time(op_loop(&x->op)->uv);
         uint64_t refused_ms = gate_note_refusal(&x->provider->gate, x->wait_ms, is_guess);
         is_free = refused_ms < run->group.patience_ms && x->attempts < MOST_ATTEMPTS;
