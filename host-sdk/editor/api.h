@@ -45,6 +45,7 @@ typedef struct draft {
 
 /* Start from {0}, and free it whatever this returns. */
 bool draft_read(draft *out, api_call *call);
+bool draft_learn_keys(const draft *d, api_call *call);
 void draft_free(draft *d);
 
 /* NULL only if memory ran out. */

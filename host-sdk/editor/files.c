@@ -18,6 +18,16 @@ static revision revision_of(const buf *bytes)
     return r;
 }
 
+bool draft_learn_keys(const draft *d, api_call *call)
+{
+    if (keys_learn_text(&call->api->keys, buf_str(&d->text)))
+        return true;
+    http_refuse(call->request, MHD_HTTP_CONTENT_TOO_LARGE,
+                "a pipeline in the editor may hold %d values that look like keys at most",
+                KEYS_MAX_IN_TEXT);
+    return false;
+}
+
 bool draft_read(draft *out, api_call *call)
 {
     tenon_error err;
@@ -26,7 +36,8 @@ bool draft_read(draft *out, api_call *call)
     tenon_status status = folder_resolve(&out->real_path, call->api->root, out->path, &err);
     if (!status && !given.ptr) {
         status = folder_read(&out->text, buf_cstr(&out->real_path), &err);
-        keys_learn_text(&call->api->keys, buf_str(&out->text));
+        if (!status && !draft_learn_keys(out, call))
+            return false;
     } else if (!status && !keys_restore(&out->text, &call->api->keys, given)) {
         status = error_set(&err, TENON_INVALID,
                            "the text has a hidden key from an earlier `tenon serve`; open the file "

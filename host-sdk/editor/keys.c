@@ -12,7 +12,7 @@
 enum {
     STAND_IN_LENGTH = sizeof STAND_IN_PREFIX - 1 + 16,
     SHORTEST_KEY = 8,
-    SHORTEST_KEY_WITHOUT_DIGIT = 16,
+    SHORTEST_DOUBTFUL_KEY = 16,
 };
 
 typedef struct key {
@@ -22,16 +22,18 @@ typedef struct key {
     char stand_in[STAND_IN_LENGTH + 1];
 } key;
 
-static bool names_a_key(str name)
+/* The length from which a value under this name is taken for a key; 0 if none is. */
+static size_t shortest_key_for(str name)
 {
-    static const char *const endings[] = {"key",      "token",         "secret",
-                                          "password", "authorization", "cookie"};
+    static const char *const endings[] = {"apikey",   "api-key",       "_key",   "token", "secret",
+                                          "password", "authorization", "cookie", "key"};
     for (size_t i = 0; i < COUNT(endings); i++) {
         str ending = str_of(endings[i]);
+        /* The last is also how `sortKey` and `issueKey` end. */
         if (name.len >= ending.len && str_eq_nocase(str_after(name, name.len - ending.len), ending))
-            return true;
+            return i + 1 < COUNT(endings) ? SHORTEST_KEY : SHORTEST_DOUBTFUL_KEY;
     }
-    return false;
+    return 0;
 }
 
 /* A dummy such as "not-needed", or a number, may well stand elsewhere with another meaning. */
@@ -42,7 +44,7 @@ static bool could_be_a_key(str value)
         has_letter |= is_letter(value.ptr[i]);
         has_digit |= is_digit(value.ptr[i]);
     }
-    return has_letter && value.len >= (has_digit ? SHORTEST_KEY : SHORTEST_KEY_WITHOUT_DIGIT);
+    return has_letter && value.len >= (has_digit ? SHORTEST_KEY : SHORTEST_DOUBTFUL_KEY);
 }
 
 static void learn(keys *k, str value)
@@ -74,7 +76,7 @@ void keys_learn_environment(keys *k)
 {
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
-        if (equals && names_a_key(str_between(*entry, equals)))
+        if (equals && shortest_key_for(str_between(*entry, equals)))
             learn(k, str_of(equals + 1));
     }
 }
@@ -102,7 +104,7 @@ static bool comes_before_value(str word)
 }
 
 /* Learns the value at the start of `text`, and returns what follows it. */
-static str learn_value(keys *k, str text)
+static str learn_value(keys *k, str text, size_t shortest)
 {
     const str variable = STR("${env.");
     str word;
@@ -120,24 +122,25 @@ static str learn_value(keys *k, str text)
     } while (comes_before_value(word));
     if (str_ends(word, STR(":"))) /* there is no value, and this is the next name */
         return str_between(word.ptr, str_end(text));
-    if (!str_ends(word, STR("$")))
+    if (word.len >= shortest && !str_ends(word, STR("$")))
         learn(k, word);
     return text;
 }
 
-void keys_learn_text(keys *k, str text)
+bool keys_learn_text(keys *k, str text)
 {
-    for (size_t at = 0; at < text.len; at++) {
+    const size_t limit = k->by_value.count + KEYS_MAX_IN_TEXT + 1;
+    for (size_t at = 0; at < text.len && k->by_value.count < limit; at++) {
         if (text.ptr[at] != ':' && text.ptr[at] != '=')
             continue;
         str name = {text.ptr, at};
         while (name.len && strchr("\"' ", name.ptr[name.len - 1]))
             name.len--;
-        if (!names_a_key(name))
-            continue;
-        str rest = learn_value(k, str_after(text, at + 1));
-        at = text.len - rest.len - 1;
+        size_t shortest = shortest_key_for(name);
+        if (shortest)
+            at = text.len - learn_value(k, str_after(text, at + 1), shortest).len - 1;
     }
+    return k->by_value.count < limit;
 }
 
 static void replace(buf *text, str old, str new)

@@ -18,10 +18,12 @@ typedef struct keys {
 /* Learns the values of environment variables with names such as OPENAI_API_KEY. */
 void keys_learn_environment(keys *k);
 
+enum { KEYS_MAX_IN_TEXT = 256 };
+
 /* Learns what stands after names such as `apiKey:` or `Authorization:` in a pipeline's text. It
  * goes by the characters alone, so that it finds keys in comments and in files that do not parse.
- */
-void keys_learn_text(keys *k, str text);
+ * False if it gave up, with more than KEYS_MAX_IN_TEXT new ones: each slows every reply. */
+bool keys_learn_text(keys *k, str text);
 
 /* Replaces each key in JSON text with its stand-in. */
 void keys_hide(const keys *k, buf *json_text);

@@ -121,10 +121,11 @@ static pipeline *load(api_call *call)
     fault_list faults = {0};
     pipeline *p = NULL;
     str node = call_string(call, "node");
-    if (draft_read(&d, call) && (!node.ptr || cut_down(&d, call, node))) {
+    if (draft_read(&d, call) && draft_learn_keys(&d, call) &&
+        (!node.ptr || cut_down(&d, call, node))) {
         pipeline_options options = {
             .report = true, .draft = buf_str(&d.text), .within = call->api->root};
-        keys_learn_text(&call->api->keys, options.draft);
+
         if (!(p = pipeline_load(call->api->host, d.path.ptr, options, &faults)))
             refuse_for_faults(call, &faults);
     }

@@ -125,6 +125,31 @@ START_TEST(a_key_in_a_file_stays_on_the_server_and_survives_a_save)
 }
 END_TEST
 
+START_TEST(what_only_resembles_a_key_is_shown)
+{
+    static const char text[] = "issueKey: SHOP-1042\napiKey: ${env.UNSET}\nmaxTokens: 12345678\n"
+                               "systemPrompt: 'Give the password: whatever it is'";
+    client c = client_start();
+    program_write(&c.program, "served/p.yaml", text);
+    client_call(&c, "GET", READ, NULL);
+    ck_assert_str_eq(client_string(&c, "/text"), text);
+    client_stop(&c);
+}
+END_TEST
+
+START_TEST(a_file_of_countless_keys_is_refused)
+{
+    client c = client_start();
+    buf text = {0};
+    for (int i = 0; i < 1000; i++)
+        buf_printf(&text, "- apiKey: " KEY "%d\n", i);
+    program_write(&c.program, "served/p.yaml", buf_cstr(&text));
+    ck_assert_int_eq(client_call(&c, "GET", READ, NULL), 413);
+    buf_free(&text);
+    client_stop(&c);
+}
+END_TEST
+
 START_TEST(a_stand_in_from_another_server_is_not_saved)
 {
     client c = client_start();
@@ -214,6 +239,8 @@ void add_tests(TCase *tests)
     add_table_test(tests, no_path_leads_outside_the_folder, outside_paths);
     tcase_add_test(tests, a_pipeline_cannot_use_one_outside_the_folder);
     add_table_test(tests, a_key_in_a_file_stays_on_the_server_and_survives_a_save, texts_with_keys);
+    tcase_add_test(tests, what_only_resembles_a_key_is_shown);
+    tcase_add_test(tests, a_file_of_countless_keys_is_refused);
     tcase_add_test(tests, a_stand_in_from_another_server_is_not_saved);
     tcase_add_test(tests, any_text_is_saved_as_it_was_read);
     tcase_add_test(tests, a_file_that_is_not_utf8_is_not_mangled);
