@@ -1,0 +1,103 @@
+// A pipeline's text is the only truth. An edit parses it, changes the tree and writes it back, and
+// what the edit did not touch stays as it was typed.
+import { diff3Merge } from "node-diff3";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  parseDocument,
+  type ScalarTag,
+  type Tags,
+  type ToStringOptions,
+  visit,
+} from "yaml";
+import { parseExact } from "../api/json";
+
+const BOM = "\uFEFF";
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
+
+/** The library would write a number from its nearest double. */
+const keepDigits = (tags: Tags): Tags =>
+  tags.map((tag) => {
+    if (typeof tag === "string" || tag.collection || !/:(int|float)$/.test(tag.tag)) return tag;
+    const stringify: ScalarTag["stringify"] = (node, ...rest) =>
+      node.source ?? tag.stringify?.(node, ...rest) ?? String(node.value);
+    return { ...tag, stringify };
+  });
+
+export const parse = (text: string): Document =>
+  parseDocument(text, { merge: true, stringKeys: true, customTags: keepDigits });
+
+export const print = (doc: Document, style?: ToStringOptions) =>
+  doc.toString({ lineWidth: 0, flowCollectionPadding: false, ...style });
+
+/** Undefined if the text is not YAML. */
+export function readValue(doc: Document): unknown {
+  try {
+    return doc.errors.length ? undefined : ((doc.toJS() as unknown) ?? {});
+  } catch {
+    return undefined; // an alias with no anchor
+  }
+}
+
+function exactValue(doc: Document, node: unknown): unknown {
+  if (isAlias(node)) return exactValue(doc, node.resolve(doc));
+  if (isSeq(node)) return node.items.map((item) => exactValue(doc, item));
+  if (isMap(node))
+    return Object.fromEntries(
+      node.items.map(({ key, value }) => [String(key), exactValue(doc, value)]),
+    );
+  if (!isScalar(node)) return node;
+  const isNumber = typeof node.value === "number" && JSON_NUMBER.test(node.source ?? "");
+  return isNumber ? parseExact(node.source ?? "") : node.value;
+}
+
+/** The document's value, for JSON.stringify, with every digit of its numbers. */
+export const readExact = (doc: Document) => exactValue(doc, doc.contents);
+
+/** What the document means, whatever its layout. */
+function meaning(text: string): string {
+  const doc = parse(text);
+  const digits: unknown[] = [];
+  visit(doc, {
+    Scalar: (_, node) => void (typeof node.value === "number" && digits.push(node.source)),
+  });
+  return JSON.stringify([readValue(doc), digits]);
+}
+
+/** Printing changes spacing and folding everywhere. This carries over only the edit's own lines. */
+function keepLayout(original: string, reprinted: string, edited: string): string {
+  if (original === reprinted) return edited;
+  const squeeze = (line: string) => line.replace(/(?<=\S) +/g, "");
+  const typed = new Map(original.split("\n").map((line) => [squeeze(line), line]));
+  const respaced = new Map(reprinted.split("\n").map((line) => [line, typed.get(squeeze(line))]));
+  const linesOf = (text: string) => text.split("\n").map((line) => respaced.get(line) ?? line);
+  const merged = diff3Merge(original.split("\n"), linesOf(reprinted), linesOf(edited))
+    .flatMap((region) => region.ok ?? region.conflict?.b ?? [])
+    .join("\n");
+  return meaning(merged) === meaning(edited) ? merged : edited;
+}
+
+export type Change = (doc: Document) => void;
+
+/** Throws if the text does not parse, or if the change would leave an alias without its anchor. */
+export function applyChange(path: string, text: string, change: Change): string {
+  const bom = text.startsWith(BOM) ? BOM : "";
+  const plain = text.slice(bom.length).replaceAll("\r\n", "\n");
+  const doc = parse(plain);
+  if (doc.errors.length) throw new Error("Mend the syntax in the source first.");
+  const indent = /^[ \t]+(?=[^\s#])/m.exec(plain)?.[0] ?? "  ";
+  const style = { indent: indent.length, indentSeq: !/^( *)\w+:\n\1- /m.test(plain) };
+  const write = () =>
+    path.endsWith(".json")
+      ? `${JSON.stringify(readExact(doc), null, indent)}\n`
+      : print(doc, style);
+  const before = write();
+  change(doc);
+  const after = write();
+  if (after === before) return text;
+  const result = bom + keepLayout(plain, before, after);
+  return text.includes("\r\n") ? result.replaceAll("\n", "\r\n") : result;
+}
