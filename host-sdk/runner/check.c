@@ -1,5 +1,5 @@
 /* The types on a pipeline's wires. A fault here is certain: no run could get past it. */
-#include "runner/model.h"
+#include "runner/graph.h"
 #include "schema/shape.h"
 
 typedef struct kept_schema {
@@ -58,20 +58,13 @@ typedef struct trace {
 
 static shape shape_of_template(trace *t, const pipeline *p, const step *reader, const template *of);
 
-/* Branches merge in a core/value, and their types should not end there. */
-static const template *passed_through(const step *node)
-{
-    const template *value =
-        node->type && strcmp(node->type->name, "core/value") == 0 ? node->given[0] : NULL;
-    return value && value->kind == TEMPLATE_REFERENCE ? value : NULL;
-}
-
 static shape shape_of_output(trace *t, const step *node, size_t port)
 {
     if (port == node->output_count)
         return shape_of_text(t->checker, str_of(failure_schema));
-    const template *passed = passed_through(node);
-    if (passed)
+    /* Branches merge in such a node, and their types should not end there. */
+    const template *passed = graph_passed_through(node);
+    if (passed && passed->kind == TEMPLATE_REFERENCE)
         return shape_of_template(t, node->owner, node, passed);
     if (node->node)
         return shape_of_text(t->checker,
@@ -181,11 +174,11 @@ static void refuse_selector(checker *c, const reference *r, const term *of, shap
     }
 }
 
-static void check_references(checker *c, const step *reader, const reference_list *list)
+static void check_references(checker *c, const step *reader, const reference *first)
 {
     bool has_no_args = reader && reader->is_tool && !reader->is_hook &&
                        !json_is_set(json_get(reader->definition, "parameters"));
-    for (const reference *r = list->first; r; r = r->next) {
+    for (const reference *r = first; r; r = r->next) {
         for (const term *of = r->terms; of; of = of->next) {
             shape at = shape_of_root(&(trace){c, TRACE_BUDGET}, c->pipeline, reader, of);
             suggestion near = {0};
@@ -313,7 +306,7 @@ static void warn_of_other_syntax(pipeline *p, const json *within)
 
 static void check_step(checker *c, const step *s)
 {
-    check_references(c, s, &s->references);
+    check_references(c, s, s->references.first);
     warn_of_other_syntax(c->pipeline, s->inputs.at);
     for (size_t port = 0; s->type && port < s->type->input_count; port++)
         if (s->given[port] && s->given[port]->varies)
@@ -333,7 +326,7 @@ void types_check(pipeline *p)
         check_step(&c, &p->tools[i]);
     for (size_t i = 0; i < p->node_count; i++)
         check_step(&c, &p->nodes[i]);
-    check_references(&c, NULL, &p->output_references);
+    check_references(&c, NULL, p->output_references.first);
     warn_of_other_syntax(p, json_get(p->source.root, "outputs"));
     for (const kept_schema *kept = c.schemas; kept; kept = kept->next)
         schema_free(kept->compiled);

@@ -31,6 +31,7 @@ typedef struct term {
     struct step *node;
     size_t port;
     size_t slot;
+    bool from_model; /* it may read what a model gave as a tool's argument */
 } term;
 
 typedef struct reference {

@@ -56,11 +56,12 @@ static const json *follow(const json *value, const selector *path)
 static tenon_status find_term(found *out, const term *t, const frame *f, bool indexed,
                               tenon_error *err)
 {
+    term_kind origin = t->from_model ? TERM_ARGS : t->kind;
     const json *start = t->kind == TERM_ITEM ? f->item : t->kind == TERM_ARGS ? f->args : t->value;
     if (t->kind == TERM_NODE || t->kind == TERM_INPUTS) {
         slot *s = &f->slots[t->slot];
         if (!s->root && !t->path && !indexed) {
-            *out = (found){s->text, NULL, t->kind};
+            *out = (found){s->text, NULL, origin};
             return TENON_OK;
         }
         start = slot_index(s);
@@ -68,7 +69,7 @@ static tenon_status find_term(found *out, const term *t, const frame *f, bool in
             return json_error(&s->doc, s->text, err);
     }
     const json *value = follow(start, t->path);
-    *out = (found){json_text(value), value, t->kind};
+    *out = (found){json_text(value), value, origin};
     return TENON_OK;
 }
 

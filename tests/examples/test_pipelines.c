@@ -84,7 +84,7 @@ START_TEST(triage)
                     {"respond", "{\"team\":\"other\",\"urgent\":false}", "Lisbon"});
     program p = program_open();
     PROGRAM_RUN(&p, "batch", EXAMPLE("triage"), "--rows",
-                SOURCE_DIR "/examples/triage/tickets.jsonl");
+                (SOURCE_DIR "/examples/triage/tickets.jsonl"));
     assert_exit("batch", &p, 0);
     assert_json_at("billing", line_at(&p.out, 0), "/outputs",
                    "{\"team\":\"billing\",\"urgent\":true,\"reply\":\"We are looking into it.\"}");

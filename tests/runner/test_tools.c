@@ -1,0 +1,72 @@
+/* What a model's calls can and cannot do through a pipeline's tools. */
+#include "scripted_model.h"
+#include "support/program.h"
+#include "support/test.h"
+
+#define READ(path) "{uses: file/read, with: {path: '" path "'}}"
+#define SECRET "{\"text\":\"../secret\"}"
+
+static const struct {
+    const char *name, *with, *nodes, *arguments, *want;
+} passed_on[] = {
+    {"a path", "", "a: " READ("${inputs.text}"), SECRET, "would leave the folder"},
+    {"an option", "", "a: {uses: process/run, with: {command: [echo, '${inputs.text}']}}",
+     "{\"text\":\"-n\"}", "take it for an option"},
+    {"through values and items", "",
+     "a: {uses: file/read, forEach: '${b.value}', with: {path: '${item}'}}, "
+     "b: {uses: core/value, with: {value: ['${inputs.text}']}}",
+     SECRET, "would leave the folder"},
+    {"two files down", ", with: {text: '${args.text}'}",
+     "a: {uses: ./inner.yaml, with: {file: '${inputs.text}'}}", SECRET, "would leave the folder"},
+    {"the author's own input", ", with: {text: '${args.text}', folder: ..}",
+     "a: " READ("${inputs.folder}/${inputs.text}"), "{\"text\":\"secret\"}", "\"result\":{}"},
+};
+
+START_TEST(an_argument_stays_confined_in_another_pipeline)
+{
+    scripted_model *m = MODEL_START({"t", passed_on[_i].arguments}, {NULL, "done"});
+    program p = program_open();
+    buf text = {0};
+    buf_printf(&text,
+               MODEL_PROVIDER "tools: {t: {uses: sub/tool.yaml, parameters: [{name: text, type: "
+                              "string}]%s}}\nnodes: {a: {uses: ai/agent, with: {input: Go}}}",
+               passed_on[_i].with);
+    program_write(&p, "p.yaml", buf_cstr(&text));
+    text.len = 0;
+    buf_printf(&text, "nodes: {%s}", passed_on[_i].nodes);
+    program_write(&p, "sub/tool.yaml", buf_cstr(&text));
+    program_write(&p, "sub/inner.yaml", "nodes: {a: " READ("${inputs.file}") "}");
+    program_write(&p, "secret", "x");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--report");
+    assert_exit(passed_on[_i].name, &p, 0);
+    assert_contains(passed_on[_i].name, buf_str(&p.out), passed_on[_i].want);
+    buf_free(&text);
+    program_close(&p);
+    model_stop(m);
+}
+END_TEST
+
+START_TEST(a_program_can_be_a_hook)
+{
+    scripted_model *m = MODEL_START({NULL, "done"});
+    program p = program_open();
+    program_write(&p, "hook.sh",
+                  "grep -q '\"content\":\"Go\"' && echo '{\"system\":\"Heard Go\"}'");
+    program_write(
+        &p, "p.yaml",
+        MODEL_PROVIDER
+        "tools: {h: {uses: process/run, with: {command: [sh, hook.sh], stdin: '${args}', "
+        "format: json}}}\nnodes: {a: {uses: ai/agent, with: {input: Go, beforeStep: h}}}");
+    PROGRAM_RUN(&p, "run", "p.yaml");
+    assert_exit("run", &p, 0);
+    assert_contains("system", model_request(m, 0), "Heard Go");
+    program_close(&p);
+    model_stop(m);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, an_argument_stays_confined_in_another_pipeline, passed_on);
+    tcase_add_test(tests, a_program_can_be_a_hook);
+}
