@@ -53,8 +53,6 @@ tenon_status answer_read(ai_run *run, const model_reply *reply)
     salvaged *got = &run->setup->salvaged;
     expectation want = ask_expectation(run);
     tenon_status status = salvage(got, answer_as_written(reply), &want);
-    if (status == TENON_OK && table_get(&run->setup->toolbox.by_model_name, got->callee))
-        return refuse(run, "is a call to \"", got->callee, "\" written as text");
     return status == TENON_OK && reply->call_count > 1 ? compare_other_calls(run, reply, &want)
                                                        : status;
 }

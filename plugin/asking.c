@@ -241,6 +241,7 @@ expectation ask_expectation(const ai_run *run)
     return (expectation){.schema = run->answer->schema,
                          .also = second_schema ? run->hook_answer->schema : NULL,
                          .tool = STR(RESPOND),
+                         .other_tools = &run->setup->toolbox.by_model_name,
                          .wrapper = lowered && lowered->wrapped ? STR(LOWERED_WRAPPER) : STR(""),
                          .nulls_expected = lowered && lowered->nulls_omitted};
 }

@@ -69,9 +69,10 @@ static void run_tools(ai_run *run, const model_reply *reply)
 static bool run_call_written_as_text(ai_run *run, const model_reply *reply)
 {
     reply_call call = {0};
-    bool is_call = run->asked.with_tools && !reply->call_count &&
-                   salvage_call(&call.name, &call.arguments, buf_str(&reply->text)) &&
-                   offered_tool(run, buf_str(&call.name));
+    bool is_call =
+        run->asked.with_tools && !reply->call_count &&
+        salvage_call(&call.name, &call.arguments, buf_str(&reply->text), run->answer->schema) &&
+        offered_tool(run, buf_str(&call.name));
     if (is_call)
         run_tools(run, &(model_reply){.calls = &call, .call_count = 1});
     buf_free(&call.name);

@@ -214,16 +214,24 @@ const char *scan_bare_key(scanner *s, const char *at)
     return at > start ? at : scan_fail(s, at, "expected a key in double quotes");
 }
 
-/* Such as "// ... 40 more rows": the value is not all there, however well it reads. */
-static bool admits_a_gap(str comment)
+static bool mentions(str comment, const char *const *signs)
 {
-    static const char *const signs[] = {"...",       "\xE2\x80\xA6", " more",     " etc",
-                                        "omitted",   "brevity",      "remaining", " rest of",
-                                        "truncated", "so on"};
-    for (size_t i = 0; i < COUNT(signs); i++)
-        if (str_contains_nocase(comment, str_of(signs[i])))
-            return true;
-    return false;
+    while (*signs && !str_contains_nocase(comment, str_of(*signs)))
+        signs++;
+    return *signs != NULL;
+}
+
+/* Such as "// ... 40 more rows": the value is not all there, however well it reads. Milder words
+ * count only where the comment could stand in for data: on its own line, or ending a list. */
+static bool admits_a_gap(str comment, bool ends_list)
+{
+    static const char *const plain[] = {"...",       "\xE2\x80\xA6", "omitted", "brevity",
+                                        "truncated", "so on",        NULL};
+    static const char *const mild[] = {"more", "etc", "remaining", "rest of", " others", NULL};
+    const char *before = comment.ptr - 1; /* its container's bracket, if nothing else */
+    while (*before == ' ' || *before == '\t')
+        before--;
+    return mentions(comment, plain) || ((ends_list || *before == '\n') && mentions(comment, mild));
 }
 
 const char *scan_comments(scanner *s, const char *at)
@@ -237,9 +245,10 @@ const char *scan_comments(scanner *s, const char *at)
         const char *close = str_find(str_after(rest, 2), closer);
         if (!close)
             return scan_fail(s, s->end, NULL);
-        if (admits_a_gap(str_between(at, close)))
+        const char *next = scan_space(close + closer.len, s->end);
+        if (admits_a_gap(str_between(at, close), next < s->end && *next == ']'))
             return scan_fail(s, at, "a comment stands for data that is left out");
         s->flags |= JSON_COMMENTED;
-        at = scan_space(close + closer.len, s->end);
+        at = next;
     }
 }

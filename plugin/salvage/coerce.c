@@ -37,17 +37,23 @@ static void add_edit(coercion *c, const json *value, str text, const char *kind)
         c->memory.failed = true;
 }
 
+/* Much of the world writes a thousand as 1.000, and a model that quotes a number may be copying. */
+static bool could_be_thousands(str number)
+{
+    number = str_after(number, number.ptr[0] == '-');
+    return number.len >= 5 && number.len <= 7 && number.ptr[0] != '0' &&
+           number.ptr[number.len - 4] == '.';
+}
+
 /* The JSON value that a string spells, if it is sure to be meant as one. */
 static const json *spelt_value(coercion *c, str text)
 {
+    text = str_is(text, "TRUE") ? STR("true") : str_is(text, "FALSE") ? STR("false") : text;
     const json *value = json_read(&c->doc, text, JSON_LENIENT);
     c->memory.failed |= c->doc.status == TENON_NO_MEMORY;
     if (json_is(value, JSON_STRING) || str_is(json_text(value), "None"))
         return NULL;
-    /* Much of the world writes a thousand as 1.000. */
-    if (json_is(value, JSON_NUMBER) && str_ends(json_text(value), STR(".000")))
-        return NULL;
-    return value;
+    return json_is(value, JSON_NUMBER) && could_be_thousands(json_text(value)) ? NULL : value;
 }
 
 static void decode_as(coercion *c, const json *string, const json *spelt)

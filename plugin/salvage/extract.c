@@ -9,6 +9,8 @@
 
 /* Each repeat is compared with the first, so their number is bounded to keep the time linear. */
 enum { MOST_REPEATS = 32 };
+/* Likewise: to know that a bracket is never closed takes a look at all the rest. */
+enum { MOST_STRAY_BRACKETS = 8 };
 
 static const struct {
     const char *open, *close;
@@ -37,7 +39,7 @@ typedef struct search {
     unsigned types;
     extraction *out;
     fixes *list;
-    size_t fixes_before;
+    size_t fixes_before, stray_brackets;
     findings seen;
     json_doc doc, first, fault;
     buf repeat;
@@ -130,6 +132,20 @@ static bool ends_key(const search *s, const char *at)
     return at < end && *at == ':';
 }
 
+/* For a bracket that is never closed: whether words follow it, as in "the range [0, 5)", and not
+ * the start of a broken value that the next bracket belongs to. */
+static bool is_stray(search *s, const char *start)
+{
+    const char *end = str_end(s->text), *fault = start + s->doc.fault_at, *next = start + 1;
+    while (next < end && !strchr("{[\"", *next))
+        next++;
+    str words = str_trim(str_between(start + 1, next));
+    bool has_member = *start == '{' && memchr(start, ':', (size_t)(fault - start));
+    return fault < next && !has_member && (next == end || *next != '"') &&
+           !str_ends(words, STR(",")) && !str_find(words, STR("':")) &&
+           s->stray_brackets++ < MOST_STRAY_BRACKETS;
+}
+
 /* Passes brackets that are not JSON, with all they hold: a whole value inside a broken one is only
  * a part of something. */
 static const char *pass_unreadable(search *s, const char *start)
@@ -140,7 +156,8 @@ static const char *pass_unreadable(search *s, const char *start)
     bool like_json =
         fault == end || s->doc.status != TENON_INVALID || (could_be_root && began_well);
     bool in_string = false;
-    for (size_t depth = 0; at < end && (depth || at < fault); at++) {
+    size_t depth = 0;
+    for (; at < end && (depth || at < fault); at++) {
         like_json |= ends_key(s, at) || (could_be_root && *start == '[' && *at == '"');
         if (in_string && *at == '\\' && at + 1 < end && !ends_key(s, at + 1))
             at++;
@@ -153,6 +170,10 @@ static const char *pass_unreadable(search *s, const char *start)
         else if (!in_string && (*at == '}' || *at == ']') && depth)
             depth--;
     }
+    s->seen.prose = true;
+    bool is_interval = fault < end && *fault == ')';
+    if (depth && at == end && (is_interval || !could_be_root || !began_well) && is_stray(s, start))
+        return start + 1;
     if (like_json && !s->seen.doubt) {
         s->seen.doubt = s->doc.fault;
         s->seen.unreadable = true;
@@ -160,7 +181,6 @@ static const char *pass_unreadable(search *s, const char *start)
                               .fault = s->doc.fault,
                               .fault_at = (size_t)(fault - s->text.ptr)};
     }
-    s->seen.prose = true;
     return at;
 }
 
@@ -207,8 +227,11 @@ static void add_candidate(search *s, const json *value)
     bool first = s->seen.candidates == 1;
     buf *normal = first ? &s->out->value : &s->repeat, pointer = {0};
     json_doc *doc = first ? &s->first : &s->doc;
-    if (first)
-        s->out->callee = callee_before(s, value->text);
+    if (first) {
+        str callee = s->out->callee = callee_before(s, value->text);
+        s->out->is_tagged_call =
+            callee.len && str_ends(str_between(s->text.ptr, callee.ptr), STR("<function="));
+    }
     normal->len = 0;
     json_normalize(normal, value, &pointer, first ? fixes_add : ignore_fix, s->list);
     buf_free(&pointer);
@@ -275,6 +298,22 @@ static const char *read_lone_scalar(search *s, const char *at)
     return end;
 }
 
+/* For a quoted key among the prose: whether a value follows that is news. Explanations such as
+ * `"age": the years since then` are common, and so are those that repeat a member of the answer. */
+static bool starts_stray_member(search *s, const char *key_end)
+{
+    const char *key = key_end, *colon = memchr(key_end, ':', rest_from(s, key_end).len);
+    while (key > s->text.ptr && key[-1] != '"')
+        key--;
+    str rest = rest_from(s, colon + 1);
+    const json *value = json_read(&s->doc, rest, JSON_LENIENT | JSON_PREFIX);
+    if (!value)
+        return s->doc.fault_at >= rest.len || !is_letter(rest.ptr[s->doc.fault_at]) || s->doc.count;
+    const json *known =
+        s->seen.candidates ? json_member(s->first.values, str_between(key, key_end)) : NULL;
+    return value->type >= JSON_ARRAY || !str_eq(json_text(known), json_text(value));
+}
+
 static const char *read_next(search *s, const char *at)
 {
     str rest = rest_from(s, at);
@@ -287,7 +326,7 @@ static const char *read_next(search *s, const char *at)
         return read_brackets(s, at);
     if (!s->seen.prose && !s->seen.candidates && (next = read_lone_scalar(s, at)))
         return next;
-    if (*at == '"' && ends_key(s, at))
+    if (*at == '"' && !s->seen.doubt && ends_key(s, at) && starts_stray_member(s, at))
         doubt(s, "has a key outside any object; check its brackets");
     s->seen.prose = true;
     return at + 1;
@@ -313,14 +352,14 @@ static tenon_status conclude(search *s)
         bool needed;
         const char *kind;
     } removed[] = {{seen->reasoning, "reasoning"},
-                   {seen->prose, "prose"},
+                   {seen->prose && !s->out->is_tagged_call, "prose"},
                    {seen->fence, "fence"},
-                   {seen->call_tag, "call_as_text"},
+                   {seen->call_tag || s->out->is_tagged_call, "call_as_text"},
                    {seen->candidates > 1, "repeated"}};
     for (size_t i = 0; i < COUNT(removed); i++)
         if (removed[i].needed)
             fixes_add(removed[i].kind, STR(""), s->list);
-    s->out->has_prose = seen->prose && !seen->call_tag;
+    s->out->has_prose = seen->prose && !seen->call_tag && !s->out->is_tagged_call;
     return TENON_OK;
 }
 

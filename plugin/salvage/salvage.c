@@ -27,6 +27,17 @@ static tenon_status adopt(attempt *a, buf *text)
     return a->out->doc.status;
 }
 
+static bool is_other_tool(const attempt *a, str name)
+{
+    return a->want->other_tools && table_get(a->want->other_tools, name);
+}
+
+static bool is_for_another_tool(const attempt *a, const extraction *found)
+{
+    return found->is_tagged_call ? !str_eq(found->callee, a->want->tool)
+                                 : is_other_tool(a, found->callee);
+}
+
 static tenon_status read_value(attempt *a, str text)
 {
     a->value = json_read(&a->out->doc, text, JSON_STRICT);
@@ -34,8 +45,9 @@ static tenon_status read_value(attempt *a, str text)
         return a->out->doc.status;
     extraction found = {0};
     tenon_status status = extract_value(&found, &a->out->fixes, text, a->want->schema);
-    a->out->callee = found.callee;
-    if (status == TENON_OK)
+    if (status == TENON_OK && is_for_another_tool(a, &found))
+        status = salvage_refuse(a->out, STR("is a call to another tool, written as text"));
+    else if (status == TENON_OK)
         status = adopt(a, &found.value);
     else if (status == TENON_INVALID)
         salvage_refuse(a->out, buf_str(&found.problem));
@@ -63,7 +75,7 @@ static void descend(attempt *a, const json *content, const char *kind)
 static const json *own_call_arguments(const attempt *a)
 {
     const json *name = NULL, *arguments = call_arguments(a->value, &name);
-    return arguments && json_string_eq(name, a->want->tool) ? arguments : NULL;
+    return arguments && str_eq(call_name(name), a->want->tool) ? arguments : NULL;
 }
 
 /* Undoes the lowering of a schema whose root is not an object. */
@@ -102,6 +114,35 @@ static tenon_status explain(violation **out, arena *memory, const attempt *a)
     return second == TENON_OK ? status : second;
 }
 
+/* For an answer that is a string, whose text needs more than decoding: it is fenced, or encoded
+ * once more. */
+static tenon_status read_within_string(attempt *a)
+{
+    buf decoded = {0};
+    extraction found = {0};
+    json_decode(&decoded, a->value);
+    tenon_status status =
+        decoded.failed ? TENON_NO_MEMORY
+                       : extract_value(&found, &a->out->fixes, buf_str(&decoded), a->want->schema);
+    if (status == TENON_OK &&
+        (found.has_prose || found.callee.len || !strchr("{[\"", found.value.ptr[0])))
+        status = TENON_INVALID;
+    if (status == TENON_OK) {
+        fixes_add("double_encoding", STR(""), &a->out->fixes);
+        status = adopt(a, &found.value);
+    }
+    extraction_free(&found);
+    buf_free(&decoded);
+    return status;
+}
+
+static const json *unasked_wrapper_content(const attempt *a)
+{
+    const json *content = wrapper_content(a->value, a->want->schema);
+    bool has_key = content && a->value->type == JSON_OBJECT;
+    return has_key && is_other_tool(a, json_inner(json_key(content))) ? NULL : content;
+}
+
 /* One step towards a valid value, or TENON_INVALID if there is none to take. */
 static tenon_status mend(attempt *a, bool tell_violations)
 {
@@ -123,8 +164,11 @@ static tenon_status mend(attempt *a, bool tell_violations)
     if (status != TENON_INVALID)
         return status;
 
+    if (a->value->type == JSON_STRING && !(schema_types(a->want->schema) & SCHEMA_STRING))
+        return read_within_string(a);
+
     const json *arguments = own_call_arguments(a);
-    const json *content = arguments ? arguments : wrapper_content(a->value, a->want->schema);
+    const json *content = arguments ? arguments : unasked_wrapper_content(a);
     if (content)
         descend(a, content, arguments ? "call_as_text" : "wrapper");
     return content ? TENON_OK : TENON_INVALID;
@@ -183,7 +227,7 @@ tenon_status salvage(salvaged *out, str text, const expectation *want)
 {
     fixes_free(&out->fixes);
     buf_free(&out->violations);
-    out->callee = out->value = (str){0};
+    out->value = (str){0};
     attempt a = {.out = out, .want = want, .wrapped = want->wrapper.len > 0};
     tenon_status status = read_value(&a, text);
     if (status == TENON_OK)
@@ -208,7 +252,7 @@ tenon_status salvage_refuse(salvaged *out, str problem)
     return TENON_INVALID;
 }
 
-bool salvage_call(buf *name, buf *arguments, str text)
+bool salvage_call(buf *name, buf *arguments, str text, const schema *answer)
 {
     extraction found = {0};
     fixes list = {0};
@@ -217,9 +261,15 @@ bool salvage_call(buf *name, buf *arguments, str text)
     if (extract_value(&found, &list, text, NULL) == TENON_OK && !found.has_prose)
         value = json_read(&doc, buf_str(&found.value), JSON_STRICT);
     const json *given =
-        call_arguments(json_is(value, JSON_ARRAY) ? only_child(value) : value, &called);
+        found.is_tagged_call
+            ? value
+            : call_arguments(json_is(value, JSON_ARRAY) ? only_child(value) : value, &called);
+    /* The answer itself may be a plan, such as {"tool": "search", "input": "..."}. */
+    if (given && called && schema_names(answer, json_inner(json_key(called))) &&
+        schema_check(answer, value) == TENON_OK)
+        given = NULL;
     if (given) {
-        json_decode(name, called);
+        buf_add(name, called ? call_name(called) : found.callee);
         json_write(arguments, given);
     }
     json_doc_free(&doc);

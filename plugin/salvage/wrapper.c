@@ -16,25 +16,55 @@ static bool disowns(str key)
     return false;
 }
 
+static const json *first_of(const json *object, const char *const *keys)
+{
+    const json *found = NULL;
+    while (!found && *keys)
+        found = json_get(object, *keys++);
+    return found;
+}
+
 const json *call_arguments(const json *value, const json **name)
 {
+    static const char *const name_keys[] = {"name",     "tool",   "tool_name",
+                                            "function", "action", NULL};
+    static const char *const argument_keys[] = {"arguments",  "parameters",   "input", "args",
+                                                "tool_input", "action_input", NULL};
     const json *inner = json_get(value, "function");
     size_t known = (json_get(value, "type") != NULL) + (json_get(value, "id") != NULL);
     if (json_is(inner, JSON_OBJECT))
         return json_count(value) == known + 1 ? call_arguments(inner, name) : NULL;
-    *name = json_get(value, "name");
+    *name = first_of(value, name_keys);
     if (!json_is(*name, JSON_STRING) || json_count(value) != known + 2)
         return NULL;
-    static const char *const keys[] = {"arguments", "parameters", "input", "args"};
-    const json *arguments = NULL;
-    for (size_t i = 0; !arguments && i < COUNT(keys); i++)
-        arguments = json_get(value, keys[i]);
-    return arguments;
+    return first_of(value, argument_keys);
+}
+
+str call_name(const json *name)
+{
+    str written = json_inner(name), prefix = STR("functions.");
+    return str_starts(written, prefix) ? str_after(written, prefix.len) : written;
+}
+
+/* The lone member of an object, or the item of a list that has only that, however often. */
+static const json *only_content(const json *container)
+{
+    const json *first = json_first(container);
+    JSON_EACH (child, container)
+        if (child != first && (container->type == JSON_OBJECT || !json_equal(child, first)))
+            return NULL;
+    return first;
+}
+
+bool schema_names(const schema *root, str key)
+{
+    shape member;
+    return root && shape_member(&member, shape_of(root), key, NULL) == SHAPE_FOUND;
 }
 
 const json *wrapper_content(const json *value, const schema *root)
 {
-    const json *content = only_child(value);
+    const json *content = only_content(value);
     /* An empty object fits too many schemas to be a sign of anything. */
     if (!content || (content->type == JSON_OBJECT && !json_first(content)))
         return NULL;
@@ -44,10 +74,8 @@ const json *wrapper_content(const json *value, const schema *root)
 
     /* A key that the schema names makes this a part of an answer, such as {"spouse": PERSON}. */
     buf scratch = {0};
-    shape member;
     str key = json_string(json_key(content), &scratch);
-    bool means_something = scratch.failed || disowns(key) ||
-                           shape_member(&member, shape_of(root), key, NULL) == SHAPE_FOUND;
+    bool means_something = scratch.failed || disowns(key) || schema_names(root, key);
     buf_free(&scratch);
     bool is_echo = json_equal(content, json_get(schema_document(root), "properties"));
     return means_something || is_echo ? NULL : content;

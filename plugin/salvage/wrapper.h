@@ -14,6 +14,12 @@ static inline const json *only_child(const json *container)
 /* If `value` spells a tool call and nothing else, its arguments, and its name in `*name`. */
 const json *call_arguments(const json *value, const json **name);
 
+/* That name, less the namespace that some models put before it. */
+str call_name(const json *name);
+
+/* Whether the root, which may be NULL, describes a member of that name. */
+bool schema_names(const schema *root, str key);
+
 /* If `value` is a lone key or a list of one that adds nothing to what it holds, what it holds. */
 const json *wrapper_content(const json *value, const schema *root);
 

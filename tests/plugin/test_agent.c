@@ -62,9 +62,29 @@ START_TEST(a_call_written_as_text_runs_and_is_never_the_answer)
     model_says(f, "<function=read>{^page^:5}</function>");
     model_calls(f, "respond", "{^page^:7}", NULL);
     expect_output(f, "ai/agent", "^input^:^x^,^outputSchema^:{^type^:^object^}", "{^page^:7}");
-    assert_json(
-        "calls", fake_tool_calls(f),
-        q("[{^tool^:^read^,^arguments^:{^page^:3}},{^tool^:^read^,^arguments^:{^page^:4}}]"));
+    assert_json("calls", fake_tool_calls(f),
+                q("[{^tool^:^read^,^arguments^:{^page^:3}},{^tool^:^read^,^arguments^:{^page^:4}},"
+                  "{^tool^:^read^,^arguments^:{^page^:5}}]"));
+    fake_host_free(f);
+}
+END_TEST
+
+START_TEST(an_answer_that_plans_a_call_is_the_answer)
+{
+    fake_host *f = agent_new("");
+    model_says(f, "{^tool^:^read^,^input^:^page 3^}");
+    expect_output(f, "ai/agent", "^input^:^x^,^outputSchema^:[{^name^:^tool^},{^name^:^input^}]",
+                  "{^tool^:^read^,^input^:^page 3^}");
+    fake_host_free(f);
+}
+END_TEST
+
+START_TEST(a_key_that_names_a_tool_is_no_wrapper)
+{
+    fake_host *f = agent_new("");
+    model_says(f, "{^read^:{^page^:3}}");
+    model_calls(f, "respond", "{^page^:7}", NULL);
+    expect_output(f, "ai/agent", "^input^:^x^,^outputSchema^:[{^name^:^page^}]", "{^page^:7}");
     fake_host_free(f);
 }
 END_TEST
@@ -291,6 +311,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bad_call_goes_back_to_the_model_and_runs_nothing);
     tcase_add_test(tests, prose_is_coerced_without_spending_a_repair);
     tcase_add_test(tests, a_call_written_as_text_runs_and_is_never_the_answer);
+    tcase_add_test(tests, an_answer_that_plans_a_call_is_the_answer);
+    tcase_add_test(tests, a_key_that_names_a_tool_is_no_wrapper);
     tcase_add_test(tests, the_last_iteration_forces_the_answer);
     tcase_add_test(tests, with_no_schema_running_out_is_an_error);
     tcase_add_test(tests, a_tool_choice_holds_for_the_first_turn);

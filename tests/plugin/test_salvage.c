@@ -75,6 +75,18 @@ static const salvage_case mended[] = {
      "^/n^"},
     {"nulls at both ends", OPTIONAL, "{^a^: null, ^c^: 1, ^b^: null}", "{^c^:1}",
      "null_for_optional"},
+    {"a stray bracket", N, "I took the { out of it:\n{^n^: 1}", "{^n^:1}", "prose"},
+    {"an interval", N, "In [0, 5) it is {^n^: 1}", "{^n^:1}", "prose"},
+    {"keys explained", N, "{^n^: 1}\n- ^n^: the count\n- ^n^: 1 as there is one", "{^n^:1}",
+     "prose"},
+    {"a mild word in a remark", N, "{^n^: 1 // seats remaining\n}", "{^n^:1}", "comment"},
+    {"a list of the same twice", N, "[{^n^: 1}, {^n^: 1}]", "{^n^:1}", "wrapper"},
+    {"a fence in a string", N, "^```json\\n{\\^n\\^: 1}\\n```^", "{^n^:1}", "double_encoding"},
+    {"call in a namespace", N, "{^tool^: ^functions.respond^, ^args^: {^n^: 1}}", "{^n^:1}",
+     "call_as_text"},
+    {"call in a tag", N, "<function=respond>{^n^: 1}</function>", "{^n^:1}", "call_as_text"},
+    {"a shouted boolean", FIELD("{^type^:^boolean^}"), "{^v^: ^TRUE^}", "{^v^:true}", "unquoted"},
+    {"three decimals below one", OPTIONAL, "{^b^: ^0.125^}", "{^b^:0.125}", "unquoted"},
     {"a default", "[{^name^:^n^,^type^:^int^,^default^:5}]", "{^n^: null}", "{^n^:5}", "default"},
 };
 
@@ -117,6 +129,14 @@ static const salvage_case refused[] = {
     {"two branches, two readings",
      "{^anyOf^:[" PAIR("integer", "string") "," PAIR("string", "integer") "]}",
      "{^x^: ^1^, ^y^: ^2^}", NULL, "path"},
+    {"a member corrected in prose", N, "{^n^: 1} Make that ^n^: 2", NULL, "outside"},
+    {"a child of a parent never closed", PERSON, "{name: Al, spouse: {^name^: ^Bo^}", NULL,
+     "valid JSON"},
+    {"an item of a list never closed", N, "[first one, {^n^: 1}", NULL, "valid JSON"},
+    {"a mild word for a gap", INTS, "[1, 2 // and 40 more\n]", NULL, "left out"},
+    {"a tagged call to another tool", N, "<function=add>{^n^: 1}</function>", NULL, "another tool"},
+    {"three decimals, or thousands", OPTIONAL, "{^b^: ^1.234^}", NULL, "/b"},
+    {"prose in a string", N, "^not {\\^n\\^: 1}^", NULL, "object"},
     {"the schema itself", OPTIONAL, OPTIONAL, NULL, "schema itself"},
 };
 

@@ -179,6 +179,8 @@ static const char *const floods[] = {
     "{\"n\":1}",
     "[\xE2\x80\x9C]",
     "1</think>",
+    "{ a b ",
+    "\"a\": b ",
 };
 
 START_TEST(a_flood_is_refused)
