@@ -8,8 +8,12 @@ static bool is_continuation(char byte)
 size_t utf8_valid_prefix(str text)
 {
     size_t at = 0;
-    for (size_t width = 1; width && at < text.len; at += width)
-        width = utf8_width(text.ptr + at, str_end(text));
+    for (size_t width = 1; width && at < text.len; at += width) {
+        uint64_t word = UINT64_MAX;
+        if (text.len - at >= sizeof word)
+            memcpy(&word, text.ptr + at, sizeof word);
+        width = word & 0x8080808080808080U ? utf8_width(text.ptr + at, str_end(text)) : sizeof word;
+    }
     return at;
 }
 

@@ -20,12 +20,13 @@ const json *json_at(const json *array, size_t index)
 
 const json *json_member(const json *object, str key)
 {
-    JSON_EACH (member, json_is(object, JSON_OBJECT) ? object : NULL) {
-        const json *name = json_key(member);
+    if (!json_is(object, JSON_OBJECT))
+        return NULL;
+    for (const json *name = object + 1, *end = object + object->span; name < end;
+         name += 1 + name[1].span)
         if (name->flags & JSON_ESCAPED ? json_string_eq(name, key)
-                                       : str_eq_key(json_inner(name), key))
-            return member;
-    }
+                                       : str_eq_key((str){name->text + 1, name->len - 2U}, key))
+            return name + 1;
     return NULL;
 }
 

@@ -28,16 +28,31 @@ static inline char *escape_character(char *out, const char **at, const char *end
     return out;
 }
 
+/* Writes up to and including the next character that may need an escape. `out` has room for all the
+ * rest as it is, and for one character to grow. */
+static inline char *escape_some(char *out, const char **at, const char *end)
+{
+    const char *stop = *at;
+#ifdef __SSE2__
+    for (; end - stop >= 16; stop += 16, out += 16) {
+        unsigned mask = mask_of_special(stop);
+        memcpy(out, stop, 16);
+        if (mask) {
+            *at = stop + __builtin_ctz(mask);
+            return escape_character(out + __builtin_ctz(mask), at, end);
+        }
+    }
+#endif
+    *at = scan_plain(stop, end);
+    out = mempcpy(out, stop, (size_t)(*at - stop));
+    return *at < end ? escape_character(out, at, end) : out;
+}
+
 void json_write_escaped(buf *out, str text)
 {
     const char *at = text.ptr, *end = str_end(text);
-    /* There is always room for the rest as it is, and for one character to grow. */
-    while (at < end && buf_reserve(out, (size_t)(end - at) + 6)) {
-        const char *stop = scan_plain(at, end);
-        char *next = mempcpy(out->ptr + out->len, at, (size_t)(stop - at));
-        at = stop;
-        out->len = (size_t)((at < end ? escape_character(next, &at, end) : next) - out->ptr);
-    }
+    while (at < end && buf_reserve(out, (size_t)(end - at) + 6))
+        out->len = (size_t)(escape_some(out->ptr + out->len, &at, end) - out->ptr);
 }
 
 void json_write_string(buf *out, str text)
