@@ -62,6 +62,16 @@ test("a missing input is named", async ({ page, editor }) => {
   await expect(page.getByRole("alert")).toContainText("ticket");
 });
 
+test("a node with forEach adds up its items", async ({ page, editor, model }) => {
+  await page.getByText("Conditions, loops").click();
+  await editor.box("forEach").focus();
+  await editor.button("Edit forEach as YAML").click();
+  await editor.box("forEach").fill("[1, 2, 3]");
+  model.script = [answer({}), answer(TRIAGE), answer(TRIAGE), answer(TRIAGE)];
+  await editor.button("Run up to here").click();
+  await expect(editor.card("triage").locator(".card-foot")).toContainText("1 repair1,760 tokens");
+});
+
 // docs/images/editor.png is this test's picture.
 test("a whole run is shown at a glance", async ({ page, editor, model }, info) => {
   model.script = [LOOK_UP, answer({ ...TRIAGE, priority: "urgent" }), answer(TRIAGE), REPLY];

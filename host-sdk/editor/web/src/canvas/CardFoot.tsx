@@ -11,7 +11,7 @@ export function CardFoot({
   progress: Progress;
 }) {
   const repairs = Array.isArray(report?.repairs)
-    ? report.repairs.length
+    ? report.repairs.flat().filter(Boolean).length // under forEach, a list for each item
     : steps.filter((step) => step.event === "repair").length;
   const error = report?.error;
   return (

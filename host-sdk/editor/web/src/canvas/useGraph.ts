@@ -11,6 +11,9 @@ import type { CardNode } from "./CardView";
 import { arrange, laneKey, planOf } from "./layout";
 import type { WireEdge } from "./WireView";
 
+/** Between wires that run side by side. */
+const WIRE_GAP = 7;
+
 export function useGraph() {
   const { pipeline, catalog, check } = useDraft();
   const selection = useView((view) => view.selection);
@@ -47,15 +50,19 @@ export function useGraph() {
     };
   });
 
+  const byLane = Map.groupBy(links, (link) => laneKey(keyOf(link.source), keyOf(link.target)));
   const edges = links.map((link): WireEdge => {
     const [source, target] = [keyOf(link.source), keyOf(link.target)];
     const [sourceHandle, targetHandle] = [keyOf(link.sourceHandle), keyOf(link.targetHandle)];
     const id = sourceHandle + targetHandle;
-    const isPlaced = !moved[source] && !moved[target];
+    const lane = laneKey(source, target);
+    const sharers = byLane.get(lane) ?? [];
+    const shift = (sharers.indexOf(link) - (sharers.length - 1) / 2) * WIRE_GAP;
+    const gaps = moved[source] || moved[target] ? [] : (lanes.get(lane) ?? []);
     return {
       ...{ id, source, target, sourceHandle, targetHandle },
       type: "wire",
-      data: { link, lanes: (isPlaced && lanes.get(laneKey(source, target))) || [] },
+      data: { link, lanes: gaps.map(({ x, y }) => ({ x, y: y + shift })) },
       className: `tone-${toneOf(link.type)} wire-${link.wires[0]?.kind ?? ""}`,
       selected: id === pickedEdge && !selection.length,
       ariaLabel: `Wire from ${writeTerm(link.sourceHandle)} to ${writeTerm(link.targetHandle)}`,

@@ -52,7 +52,13 @@ export function advance(node: Progress, event: NodeEvent): Progress {
       const openRuns = node.openRuns - 1;
       if (openRuns) return { ...node, openRuns };
       const seconds = (performance.now() - node.startedAt) / 1000;
-      return { ...node, openRuns, seconds, status: event.status, usage: event.usage };
+      return {
+        ...node,
+        openRuns,
+        seconds,
+        status: event.status,
+        usage: isOwn ? event.usage : undefined,
+      };
     }
     case "text_delta":
       return isOwn ? { ...node, text: node.text + event.text } : node;
@@ -72,4 +78,19 @@ export function portValue(node: Progress, [port, ...fields]: Path, isMain: boole
     return valueAt(node.report, [port === "status" ? "statusOutput" : (port ?? ""), ...fields]);
   if (!isMain || node.status === "error") return undefined;
   return valueAt(node.partial ?? (node.text || undefined), fields);
+}
+
+/** From a report's `usage` port, which under forEach is a list. */
+export function totalUsage(port: unknown): Usage | undefined {
+  const parts = [port].flat().filter((part): part is Usage => isRecord(part) && "calls" in part);
+  if (!parts.length) return undefined;
+  const sum = (figure: keyof Usage) =>
+    parts.reduce((total, part) => total + (part[figure] ?? 0), 0);
+  return {
+    calls: sum("calls"),
+    promptTokens: sum("promptTokens"),
+    completionTokens: sum("completionTokens"),
+    totalTokens: sum("totalTokens"),
+    cost: parts.some((part) => part.cost !== undefined) ? sum("cost") : undefined,
+  };
 }

@@ -1,10 +1,10 @@
 // The current run, or the last one.
 import { create } from "zustand";
 import { api, Refusal } from "../api/client";
-import { isRecord } from "../api/json";
-import type { Approval, Report, RunEvent, Usage } from "../api/types";
+
+import type { Approval, Report, RunEvent } from "../api/types";
 import { readInputs } from "../run/inputs";
-import { advance, newProgress, ownerOf, type Progress } from "../run/progress";
+import { advance, newProgress, ownerOf, type Progress, totalUsage } from "../run/progress";
 import { useDraft } from "./draft";
 import { complain, reasonOf } from "./notice";
 import { select, useView } from "./view";
@@ -38,12 +38,11 @@ export function clearRun() {
 
 function conclude(nodes: Map<string, Progress>, report: Report) {
   for (const [id, node] of Object.entries(report.nodes)) {
-    const usage = isRecord(node.usage) && "calls" in node.usage ? node.usage : undefined;
     nodes.set(id, {
       ...(nodes.get(id) ?? newProgress()),
       status: node.status,
       report: node,
-      usage: usage as Usage | undefined,
+      usage: totalUsage(node.usage),
     });
   }
 }
