@@ -4,7 +4,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(tenon_runner STATIC
     approval.c batch.c catalog.c check.c each.c encode.c failure.c fault.c feed.c file_schema.c
-    flow.c graph.c inputs.c load.c prepare.c providers.c reference.c render.c rows.c rows_cells.c
+    flow.c graph.c inputs.c load.c prepare.c provenance.c providers.c
+    reference.c render.c rows.c rows_cells.c
     rows_csv.c source.c step.c task.c template.c tool_call.c tools.c yaml_reader.c yaml_scalar.c
     journal/deed.c journal/fingerprint.c journal/journal.c journal/mask.c journal/overseer.c
     journal/recording.c journal/take.c)

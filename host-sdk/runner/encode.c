@@ -182,9 +182,11 @@ static const char *add_verbatim(joiner *j, text_place place)
     const text_piece *piece = j->piece;
     if (piece->from && place == PLACE_HEADER && has_any(piece->text, STR("\r\n\0")))
         return "holds a line break or a NUL, which a header cannot";
-    if (piece->from && place == PLACE_ARGUMENT && piece->origin == TERM_ARGS && !j->out->len &&
+    if (place == PLACE_ARGUMENT && !is_authors(piece) && !j->out->len &&
         str_starts(piece->text, STR("-")))
-        return "starts with \"-\", so the program would take it for an option";
+        return "starts with \"-\", so the program would take it for an option; put \"--\" before "
+               "it, "
+               "or join it to its option, as in --name=VALUE";
     buf_add(j->out, piece->text);
     return NULL;
 }

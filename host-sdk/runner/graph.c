@@ -2,6 +2,7 @@
 #include "runner/graph.h"
 
 #include "base/suggest.h"
+#include "runner/provenance.h"
 
 #include <stdlib.h>
 
@@ -205,67 +206,9 @@ void graph_refuse_cycles(pipeline *p, step *steps, size_t count)
     free(visits);
 }
 
-/* ---- A model's arguments stay a model's in the pipelines that they are passed to ---- */
-
 const template *graph_passed_through(const step *node)
 {
     return node->type && strcmp(node->type->name, "core/value") == 0 ? node->given[0] : NULL;
-}
-
-static bool reads_model(const template *t)
-{
-    for (const term *of = t && t->reference ? t->reference->terms : NULL; of; of = of->next)
-        if (of->kind == TERM_ARGS || of->from_model)
-            return true;
-    for (const template *child = t ? t->children : NULL; child; child = child->next)
-        if (reads_model(child))
-            return true;
-    return false;
-}
-
-/* `input` is the one that a model gives, or NULL for all. Returns whether it marked any. */
-static bool mark_terms(const step *s, const json *input)
-{
-    bool marked = false;
-    for (const reference *r = s->references.first; r; r = r->next) {
-        for (term *t = r->terms; t; t = t->next) {
-            if (t->from_model)
-                continue;
-            if (t->kind == TERM_INPUTS)
-                t->from_model = !input || !t->path || json_string_eq(input, t->path->name);
-            else if (t->kind == TERM_ITEM)
-                t->from_model = reads_model(s->each);
-            else if (t->node)
-                t->from_model = reads_model(graph_passed_through(t->node));
-            marked |= t->from_model;
-        }
-    }
-    return marked;
-}
-
-static void mark_pipeline(const pipeline *p, const json *input);
-
-static void mark_child(const step *s)
-{
-    if (s->passes_args)
-        mark_pipeline(s->child, NULL);
-    for (const template *given = s->inputs.children; s->child && given; given = given->next)
-        if (reads_model(given))
-            mark_pipeline(s->child, json_key(given->at));
-}
-
-static void mark_pipeline(const pipeline *p, const json *input)
-{
-    for (bool again = true; again;) {
-        again = false;
-        for (size_t i = 0; i < p->node_count + p->tool_count; i++) {
-            const step *s = i < p->node_count ? &p->nodes[i] : &p->tools[i - p->node_count];
-            if (mark_terms(s, input)) {
-                mark_child(s);
-                again = true;
-            }
-        }
-    }
 }
 
 /* ---- The whole graph ---- */
@@ -290,12 +233,11 @@ void graph_build(pipeline *p)
     }
     for (size_t i = 0; i < p->node_count; i++)
         reverse_followers(&p->nodes[i]);
-    for (size_t i = 0; i < p->tool_count; i++) {
+    for (size_t i = 0; i < p->tool_count; i++)
         bind_all(p, &p->tools[i], &p->tools[i].references);
-        mark_child(&p->tools[i]);
-    }
     bind_all(p, NULL, &p->output_references);
     graph_refuse_cycles(p, p->nodes, p->node_count);
+    provenance_mark(p);
 
     p->slot_readers = pipeline_alloc(p, p->slot_count, sizeof *p->slot_readers);
     if (!p->slot_readers)

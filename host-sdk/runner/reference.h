@@ -31,7 +31,7 @@ typedef struct term {
     struct step *node;
     size_t port;
     size_t slot;
-    bool from_model; /* it may read what a model gave as a tool's argument */
+    bool from_model; /* it may read what a model wrote */
 } term;
 
 typedef struct reference {

@@ -199,6 +199,24 @@ static tenon_status render_encoded(buf *out, const template *t, const frame *f, 
     return status;
 }
 
+/* For a list of attachments or the like that a model gave whole. */
+static tenon_status confine_paths(const reference *r, const frame *f, tenon_error *err)
+{
+    const json *whole = NULL;
+    tenon_status status = reference_find(&whole, r, f, err);
+    buf name = {0}, unused = {0};
+    for (size_t i = 0; whole && i < whole->span && !status; i++) {
+        const json *path = json_get(&whole[i], "path");
+        text_piece piece = {json_string(path, &name), r, TERM_ARGS};
+        status = path ? write_pieces(&unused, PLACE_PATH, &piece, 1, err) : TENON_OK;
+    }
+    if (name.failed || unused.failed)
+        status = error_no_memory(err);
+    buf_free(&name);
+    buf_free(&unused);
+    return status;
+}
+
 static tenon_status render_reference(buf *out, const template *t, const frame *f, tenon_error *err)
 {
     found value;
@@ -212,7 +230,8 @@ static tenon_status render_reference(buf *out, const template *t, const frame *f
         (t->place == PLACE_HEADER && value.text.len) || (t->place == PLACE_PATH && is_string))
         return render_encoded(out, t, f, err);
     write_found(out, &value);
-    return TENON_OK;
+    bool may_hold_paths = t->place == PLACE_PATH && value.origin == TERM_ARGS;
+    return may_hold_paths ? confine_paths(t->reference, f, err) : TENON_OK;
 }
 
 static bool reads_skipped(const template *text, const frame *f)

@@ -98,6 +98,7 @@ static text_place place_of(uint32_t flags)
     case TENON_PORT_URL:
         return PLACE_URL;
     case TENON_PORT_PATH:
+    case TENON_PORT_PATH | TENON_PORT_URL:
         return PLACE_PATH;
     default:
         return PLACE_TEXT;

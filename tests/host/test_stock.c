@@ -59,7 +59,8 @@ END_TEST
 
 START_TEST(http_request_builds_its_request)
 {
-    server *s = server_start(&(server_reply){500, "X-A: 1\r\nx-a: 2\r\n", .body = "[1]"}, 1);
+    server *s = server_start(
+        &(server_reply){.status = 500, .headers = "X-A: 1\r\nx-a: 2\r\n", .body = "[1]"}, 1);
     rig r = rig_new(NULL);
     tenon_run *run = rig_run(r, "http/request",
                              "{'url':'%s/a b?x=1#f','method':'PUT','body':{'n':1},"

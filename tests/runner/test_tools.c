@@ -46,6 +46,37 @@ START_TEST(an_argument_stays_confined_in_another_pipeline)
 }
 END_TEST
 
+#define ASK "ask: {uses: ai/chat, with: {input: Go, outputSchema: [{name: path, type: string}]}}"
+
+static const char *const reading_an_answer[] = {
+    "a: " READ("${ask.output.path}") ", " ASK,
+    "a: " READ("${b.value}") ", b: {uses: core/value, with: {value: '${c.value}'}}, "
+                             "c: {uses: core/value, with: {value: '${ask.output.path}'}}, " ASK,
+    "a: " READ("${b.chosen}") ", b: {uses: ./ask.yaml}",
+    "a: {uses: ./read.yaml, with: {file: '${ask.output.path}'}}, " ASK,
+    "a: {uses: ai/chat, with: {input: Go, attachments: ['${ask.output}']}}, " ASK,
+};
+
+START_TEST(an_answer_is_confined_like_an_argument)
+{
+    scripted_model *m = MODEL_START({"respond", "{\"path\":\"../secret\"}"});
+    program p = program_open();
+    buf text = {0};
+    buf_printf(&text, MODEL_PROVIDER "nodes: {%s}", reading_an_answer[_i]);
+    program_write(&p, "sub/p.yaml", buf_cstr(&text));
+    program_write(&p, "sub/read.yaml", "nodes: {a: " READ("${inputs.file}") "}");
+    program_write(&p, "sub/ask.yaml",
+                  MODEL_PROVIDER "nodes: {" ASK "}\noutputs: {chosen: '${ask.output.path}'}");
+    program_write(&p, "secret", "x");
+    PROGRAM_RUN(&p, "run", "sub/p.yaml");
+    assert_exit(reading_an_answer[_i], &p, 1);
+    assert_contains(reading_an_answer[_i], buf_str(&p.err), "would leave the folder");
+    buf_free(&text);
+    program_close(&p);
+    model_stop(m);
+}
+END_TEST
+
 START_TEST(a_program_can_be_a_hook)
 {
     scripted_model *m = MODEL_START({NULL, "done"});
@@ -68,5 +99,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_table_test(tests, an_argument_stays_confined_in_another_pipeline, passed_on);
+    add_table_test(tests, an_answer_is_confined_like_an_argument, reading_an_answer);
     tcase_add_test(tests, a_program_can_be_a_hook);
 }

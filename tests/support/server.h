@@ -21,11 +21,11 @@ typedef enum server_ending {
 
 typedef struct server_reply {
     int status;          /* default 200 */
+    int delay_ms;        /* before the reply */
     const char *headers; /* lines that end in \r\n; Content-Type defaults to application/json */
     const char *body;
     size_t body_len; /* default: up to its NUL */
     size_t chunk;    /* send the body in chunks of this many bytes */
-    int delay_ms;    /* before the reply */
     int chunk_delay_ms;
     server_ending ending;
 } server_reply;
