@@ -26,10 +26,10 @@ static bool gives_model(const step *node, size_t port)
     for (size_t i = 0; node->type && i < node->type->input_count; i++)
         if (node->type->inputs[i].flags & TENON_PORT_PROVIDERS)
             return true;
-    const template *source = node->child ? node->child->outputs->children : NULL;
-    for (; source && port; port--)
-        source = source->next;
-    return reads_model(source ? source : graph_passed_through(node));
+    const template *written = node->child ? node->child->outputs->children : NULL;
+    for (; written && port; port--)
+        written = written->next;
+    return reads_model(written ? written : graph_passed_through(node));
 }
 
 /* Returns whether it marked any. `each` is what the items come from. */
