@@ -58,12 +58,16 @@ static void add_text(reader *r, const json *text)
     }
 }
 
-/* Unlike an answer that was parsed into a list, parts all have a type and a member of that name. */
+/* Unlike an answer that was parsed into a list, each part has a known type, or a member named after
+ * its type. */
 static bool is_list_of_parts(const json *content)
 {
     JSON_EACH (part, content) {
         const json *type = json_get(part, "type");
-        if (!json_member(part, json_inner(type)) && !json_string_is(type, "reference"))
+        if (!json_member(part, json_inner(type)) &&
+            !json_string_among(type,
+                               NAMES("output_text", "reasoning", "reasoning_text", "summary_text",
+                                     "thinking", "redacted_thinking", "reference")))
             return false;
     }
     return true;
@@ -75,7 +79,7 @@ static void read_content(reader *r, const json *content)
         add_text(r, content);
     } else if (json_is(content, JSON_ARRAY) && is_list_of_parts(content)) {
         JSON_EACH (part, content) {
-            if (json_string_is(json_get(part, "type"), "text"))
+            if (json_string_among(json_get(part, "type"), NAMES("text", "output_text")))
                 add_text(r, json_get(part, "text"));
             json_decode(&r->reply.reason, json_get(part, "refusal"));
         }

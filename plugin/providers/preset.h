@@ -74,8 +74,9 @@ typedef struct preset {
     const wire *wire;
     unsigned traits;
     bool native_is_unseen;
-    bool drops_excess_input; /* silently */
-    bool never_incomplete;   /* on Responses, a reply that the limit cut off is "completed" */
+    bool drops_excess_input;   /* silently */
+    bool never_incomplete;     /* on Responses, a reply that the limit cut off is "completed" */
+    bool forcing_allows_prose; /* before the call, and gives the model no way to stop */
     rule_list rules[3];
     /* NULL in each of these: what is usual on the protocol. */
     const dialect *native;

@@ -149,6 +149,7 @@ static const preset presets[] = {
                   NO_PDF | NO_NULL_CONTENT,
         .native_is_unseen = true,
         .never_incomplete = true,
+        .forcing_allows_prose = true,
         .rules = {RULES(llamacpp_rules)},
         .native = &dialect_grammar,
         .tools = &dialect_grammar,

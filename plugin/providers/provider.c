@@ -147,6 +147,7 @@ abilities provider_abilities(const provider *p, str model, const json *options)
         .native_schema = native,
         .native_schema_with_tools = tools && native && traits & CAN_BOTH,
         .native_is_unseen = p->preset->native_is_unseen,
+        .prefers_native = native && p->preset->forcing_allows_prose && !(p->granted & CAN_FORCE),
     };
 }
 

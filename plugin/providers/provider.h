@@ -26,6 +26,8 @@ typedef struct abilities {
     bool native_schema_with_tools;
     /* A native schema may only become a grammar, which the model obeys but never reads. */
     bool native_is_unseen;
+    /* A forced model may write prose until its token limit, so `auto` leaves forcing alone. */
+    bool prefers_native;
 } abilities;
 
 /* `options` is the request's providerOptions or NULL, since thinking changes what a model takes. */

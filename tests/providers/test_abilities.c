@@ -116,8 +116,29 @@ START_TEST(a_grammar_is_not_read_by_the_model)
 }
 END_TEST
 
+static const struct {
+    const char *settings;
+    bool prefers_native;
+} preference_cases[] = {
+    {TYPE("llamacpp"), true},
+    {TYPE("llamacpp") ",'protocol':'anthropic'", false},
+    {TYPE("llamacpp") ",'capabilities':{'forceTool':true}", false},
+    {TYPE("vllm"), false},
+};
+
+START_TEST(a_grammar_is_preferred_to_forcing_that_allows_prose)
+{
+    rig r;
+    rig_open(&r, preference_cases[_i].settings);
+    ck_assert_int_eq(provider_abilities(r.provider, STR("m"), NULL).prefers_native,
+                     preference_cases[_i].prefers_native);
+    rig_close(&r);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    add_table_test(tests, a_grammar_is_preferred_to_forcing_that_allows_prose, preference_cases);
     add_table_test(tests, abilities_follow_model_options_and_overrides, ability_cases);
     add_table_test(tests, faulty_settings_are_refused, refusal_cases);
     tcase_add_test(tests, every_type_opens_and_writes_json);

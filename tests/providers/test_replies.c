@@ -26,6 +26,9 @@ static const struct {
     {"content in parts", CHAT,
      MESSAGE("'content':[{'type':'thinking','thinking':[]},{'type':'text','text':'a'}]", "stop"),
      "{'text':'a'}"},
+    {"parts from other protocols", CHAT,
+     MESSAGE("'content':[{'type':'reasoning','text':'x'},{'type':'redacted_thinking','data':'y'},"
+             "{'type':'output_text','text':'a'}]", "stop"), "{'text':'a'}"},
     {"content as an object", CHAT, MESSAGE("'content':{'n':1.10}", "stop"),
      "{'text':'{\\'n\\':1.10}'}"},
     {"content as a list of values", CHAT, MESSAGE("'content':[1]", "stop"), "{'text':'[1]'}"},
