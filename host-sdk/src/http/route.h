@@ -32,6 +32,7 @@ typedef struct route {
     const tenon_header *headers;
     size_t header_count;
     struct curl_slist *lines; /* the headers as libcurl takes them; made at first use */
+    size_t last_reply_size;
 } route;
 
 /* A zeroed route with one hold, or NULL. */

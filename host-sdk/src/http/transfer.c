@@ -4,7 +4,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 30, TLS_BUFFER = 16 * 1024 };
+enum {
+    CONNECT_SECONDS = 30,
+    TLS_BUFFER = 16 * 1024,
+    LEAST_BUFFER = 1024,
+    MOST_BUFFER = 128 * 1024
+};
 
 /* ---- Callbacks. They only note what happened; nodes hear of it after libcurl has returned. ----
  */
@@ -175,6 +180,15 @@ static bool set_route(transfer *t, route *r)
     return true;
 }
 
+/* A waiting request holds its receive buffer, so a provider's is sized by its last reply. */
+static long buffer_size(const tenon_exchange *x)
+{
+    if (!x->provider || x->flags & TENON_HTTP_STREAM)
+        return CURL_MAX_WRITE_SIZE;
+    size_t wanted = LEAST_BUFFER + x->route->last_reply_size;
+    return (long)(wanted < MOST_BUFFER ? wanted : MOST_BUFFER);
+}
+
 bool transfer_prepare(transfer *t, tenon_exchange *x)
 {
     if (t->route != x->route && !set_route(t, x->route))
@@ -188,6 +202,7 @@ bool transfer_prepare(transfer *t, tenon_exchange *x)
     } else if (!head) {
         curl_easy_setopt(t->easy, CURLOPT_HTTPGET, 1L);
     }
+    curl_easy_setopt(t->easy, CURLOPT_BUFFERSIZE, buffer_size(x));
     t->exchange = x;
     t->idle_ms = request_idle_ms(x);
     t->resolved = t->sent = false;
@@ -237,6 +252,7 @@ void transfer_report(transfer *t, CURLcode code)
     t->exchange = NULL;
     if (!x)
         return;
+    x->route->last_reply_size = x->reply.received;
     if (code == CURLE_OK || code == CURLE_OUT_OF_MEMORY) {
         tenon_exchange_end(x, code ? &failure_no_memory : NULL);
         return;
