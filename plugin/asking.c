@@ -66,7 +66,8 @@ static answer_way choose_way(ai_run *run, abilities can, bool with_tools)
     bool native_fits = !with_tools || can.native_schema_with_tools;
     if (mode == MODE_NATIVE && native_can_say_it(run))
         return native_fits ? WAY_NATIVE : WAY_TEXT;
-    if (can.force_tool && (can.tools || mode == MODE_TOOL))
+    bool native_is_better = mode == MODE_AUTO && can.prefers_native && can.native_schema;
+    if (can.force_tool && (can.tools || mode == MODE_TOOL) && !native_is_better)
         return WAY_FORCED;
     if (mode != MODE_TOOL && can.native_schema && native_fits && native_can_say_it(run))
         return WAY_NATIVE;

@@ -91,17 +91,21 @@ static inline const char *scan_character(scanner *s, const char *at)
 static inline const char *scan_common(scanner *s, const char *at)
 {
 #ifdef __SSE2__
-    for (unsigned carried = 0; s->end - at > 16; at += 16) {
+    unsigned carried = 0; /* 1 if a block starts with the second half of an escape */
+    for (const char *end = s->end; end - at > 16; at += 16) {
+        unsigned special = mask_of_special(at) & ~carried;
+        carried = 0;
+        if (!special)
+            continue;
         unsigned escapes =
             mask_of_byte(at, '\\') & (mask_of_byte(at + 1, '"') | mask_of_byte(at + 1, 'n'));
-        unsigned stops = mask_of_special(at) & ~(escapes | escapes << 1 | carried);
+        unsigned stops = special & ~(escapes | escapes << 1);
         s->flags |= escapes & (stops - 1) & ~stops ? JSON_ESCAPED : 0;
         if (stops)
             return at + __builtin_ctz(stops);
         carried = escapes >> 15;
-        if (s->end - at <= 32)
-            return at + 16 + carried;
     }
+    at += carried;
 #endif
     return scan_plain(at, s->end);
 }
