@@ -283,6 +283,9 @@ static void word(wording *w, const violation *v, bool nested)
     json_pointer_to(&w->path, w->root, subject ? subject : v->value);
     if (subject) {
         write_alternatives(&w->message, &instead, subject);
+        /* Or a model would make one up. */
+        if (v->optional && subject->type == JSON_NULL)
+            buf_puts(&w->message, "; with no value, leave it out");
     } else if (v->kind == VIOLATION_MISSING) {
         json_pointer_add(&w->path, json_string(v->keyword, &w->message));
         w->message.len = 0;

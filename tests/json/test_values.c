@@ -66,6 +66,49 @@ START_TEST(any_text_survives_escaping)
 }
 END_TEST
 
+/* Long strings are read and written in blocks, so each piece must work at each offset in one. */
+START_TEST(long_strings_are_exact_at_every_offset)
+{
+    static const struct {
+        const char *written, *meant;
+    } pieces[] = {
+        {"a", "a"},
+        {"n", "n"},
+        {"0123456789", "0123456789"},
+        {"\\\"", "\""},
+        {"\\\\", "\\"},
+        {"\\n", "\n"},
+        {"\\/", "/"},
+        {"é", "é"},
+        {"\\u00e9", "é"},
+        {"\\ud83d\\ude00", "😀"},
+    };
+    uint64_t seed = 1;
+    json_doc doc = {0};
+    for (int round = 0; round < 5000; round++) {
+        buf written = {0}, meant = {0}, decoded = {0};
+        size_t kinds = 1 + random_below(&seed, COUNT(pieces));
+        buf_puts(&written, "[\"");
+        for (size_t count = random_below(&seed, 80); count--;) {
+            size_t piece = random_below(&seed, kinds);
+            buf_puts(&written, pieces[piece].written);
+            buf_puts(&meant, pieces[piece].meant);
+        }
+        buf_puts(&written, "\",\"\\\"and what follows it\"]");
+        json_decode(&decoded, json_first(json_read(&doc, buf_str(&written), JSON_STRICT)));
+        ck_assert_msg(doc.count == 3 && str_eq(buf_str(&decoded), buf_str(&meant)), "%s",
+                      buf_cstr(&written));
+        written.len = 0;
+        json_write_string(&written, buf_str(&meant));
+        ck_assert(json_string_eq(json_read(&doc, buf_str(&written), JSON_STRICT), buf_str(&meant)));
+        buf_free(&written);
+        buf_free(&meant);
+        buf_free(&decoded);
+    }
+    json_doc_free(&doc);
+}
+END_TEST
+
 START_TEST(a_pair_split_between_strings_is_joined)
 {
     json_doc doc = {0};
@@ -111,6 +154,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, numbers_compare_exactly, comparisons);
     tcase_add_test(tests, conversions_neither_round_nor_clamp);
     tcase_add_test(tests, any_text_survives_escaping);
+    tcase_add_test(tests, long_strings_are_exact_at_every_offset);
     tcase_add_test(tests, a_pair_split_between_strings_is_joined);
     tcase_add_test(tests, every_value_is_found_by_its_pointer);
     tcase_add_test(tests, a_merge_is_deep_and_null_removes);

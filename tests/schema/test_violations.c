@@ -14,6 +14,8 @@ static const struct {
      "missing;"},
     {"{'items':{'type':'string','enum':['a','b','c']}}", "['d',1]",
      "/0 must be 'a', 'b' or 'c', not 'd';/1 must be 'a', 'b' or 'c', not 1;"},
+    {"[{'name':'a','type':'int'}]", "{'a':null}",
+     "/a must be an integer, not null; with no value, leave it out;"},
     {"{'maximum':5,'multipleOf':2}", "7",
      " must be at most 5, not 7; must be a multiple of 2, not 7;"},
     {"{'maxLength':2}", "'été'", " must have a length of at most 2, not 3;"},
