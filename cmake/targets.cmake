@@ -37,16 +37,3 @@ function(tenon_add_node name library)
     add_dependencies(tenon_modules ${target})
     install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon)
 endfunction()
-
-function(tenon_add_module name)
-    set(version_script ${PROJECT_SOURCE_DIR}/cmake/module.map)
-    add_library(${name} MODULE ${ARGN})
-    set_target_properties(${name} PROPERTIES
-        PREFIX ""
-        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:tenon>/tenon
-        LINK_DEPENDS ${version_script})
-    target_link_libraries(${name} PRIVATE tenon_json)
-    target_link_options(${name} PRIVATE LINKER:--version-script=${version_script})
-    add_dependencies(tenon_modules ${name})
-    install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon)
-endfunction()
