@@ -1,6 +1,7 @@
 /* The TENON_PROCESSES extension. */
 #include "src/extensions.h"
 
+#include "base/lifeline.h"
 #include "src/intercept.h"
 
 #include <errno.h>
@@ -19,6 +20,7 @@ enum { LINGER_MS = 1000 };
 typedef struct child {
     uv_process_t process;
     uv_pipe_t pipes[2]; /* standard output and standard error */
+    lifeline lifeline;
     int open_handles;
     bool exited;
     struct process_op *op;
@@ -61,6 +63,7 @@ static void let_go(process_op *p)
         return;
     if (!c->exited)
         kill(-c->process.pid, SIGKILL);
+    lifeline_cut(&c->lifeline);
     close_once(&c->pipes[0]);
     close_once(&c->pipes[1]);
     c->op = NULL;
@@ -184,6 +187,8 @@ static int spawn(process_op *p, const int fds[3])
     c->open_handles++;
     if (code)
         close_once(&c->process);
+    else
+        lifeline_tie(&c->lifeline, c->process.pid);
     return code;
 }
 
@@ -204,6 +209,7 @@ static void perform(op *o)
         c->open_handles++;
         code = code ? code : open_output(&fds[i + 1], &c->pipes[i]);
     }
+    code = code ? code : lifeline_open(&c->lifeline);
     code = code ? code : spawn(p, fds);
     for (int i = 0; i < 3; i++)
         if (fds[i] >= 0)
