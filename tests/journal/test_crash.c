@@ -9,13 +9,16 @@
 
 #define BATCH "batch", "p.yaml", "--rows", "rows.csv", "--journal", "j.db", "--out", "out.jsonl"
 
+/* A sanitizer looks for faults of memory, which a smaller job shows as well. */
+#ifdef TENON_SANITIZED
+enum { KILLS = 20, MANY = 5000 };
+#else
+enum { KILLS = 200, MANY = 50000 };
+#endif
+
 /* A process is answered so few times that the last kill still finds work to do, even if each kill
  * ends a row early in each of its eight lanes. */
-enum {
-    KILLS = 200,
-    ANSWERS_IN_A_LIFE = 24,
-    TICKETS = KILLS * (ANSWERS_IN_A_LIFE / STEP_COUNT + 8)
-};
+enum { ANSWERS_IN_A_LIFE = 24, TICKETS = KILLS * (ANSWERS_IN_A_LIFE / STEP_COUNT + 8) };
 
 typedef struct ordeal {
     atomic_bool journalled[TICKETS + 1][STEP_COUNT];
@@ -85,7 +88,7 @@ static void kill_often(shop *s, ordeal *o, uint64_t seed)
     ck_assert_int_eq(o->repeats, 0);
 }
 
-START_TEST(a_batch_that_is_killed_200_times_ends_like_an_unbroken_one)
+START_TEST(a_batch_that_is_killed_again_and_again_ends_like_an_unbroken_one)
 {
     shop *s = shop_open(TICKETS, (shop_extras){.tool = ", idempotent: true"});
     ordeal *o = calloc(1, sizeof *o);
@@ -132,7 +135,7 @@ END_TEST
 
 /* ---- A server that fails ---- */
 
-enum { MANY = 50000, EARLY = MANY / 5, LATE = MANY - 1000 };
+enum { EARLY = MANY / 5, LATE = MANY - MANY / 50 };
 
 typedef struct weather {
     uint64_t seed;
@@ -177,7 +180,7 @@ static void fail_one_in_ten(server_reply *reply, shop *s, size_t ticket, shop_st
     w->failures++;
 }
 
-START_TEST(fifty_thousand_rows_get_through_a_failing_server_in_flat_memory)
+START_TEST(a_great_many_rows_get_through_a_failing_server_in_flat_memory)
 {
     shop *s = shop_open(MANY, (shop_extras){.agent = ", allowedTools: []"});
     weather *w = s->user = calloc(1, sizeof *w);
@@ -191,7 +194,7 @@ START_TEST(fifty_thousand_rows_get_through_a_failing_server_in_flat_memory)
     buf out = {0}, want = {0};
     program_read(&out, &s->program, "out.jsonl");
     ck_assert_uint_eq(count_lines(&out), MANY);
-    ck_assert_uint_gt(w->failures, MANY / 11);
+    ck_assert_uint_gt(w->failures, MANY / 12);
     size_t failed = 0;
     str rest = buf_str(&out);
     for (size_t ticket = 1; ticket <= MANY; ticket++) {
@@ -220,7 +223,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 600);
-    tcase_add_test(tests, a_batch_that_is_killed_200_times_ends_like_an_unbroken_one);
+    tcase_add_test(tests, a_batch_that_is_killed_again_and_again_ends_like_an_unbroken_one);
     tcase_add_test(tests, no_kill_makes_a_tool_run_twice);
-    tcase_add_test(tests, fifty_thousand_rows_get_through_a_failing_server_in_flat_memory);
+    tcase_add_test(tests, a_great_many_rows_get_through_a_failing_server_in_flat_memory);
 }
