@@ -21,6 +21,8 @@ struct flow {
     tenon_group *group;
     void (*on_end)(flow *ended, void *user);
     void (*on_approval)(flow *waiting, const approval *call, void *user);
+    void (*on_report)(str node, str report, void *user);
+    void (*on_composite_end)(str node, const failure *cause, void *user);
     void *user;
     overseer overseer; /* unused in a pipeline that another uses */
     node_state *nodes;
@@ -112,6 +114,12 @@ static void write_node_report(buf *out, const node_state *n, const failure *caus
     buf_putc(out, '}');
 }
 
+static str node_report(const flow *f, size_t index)
+{
+    const buf *report = &f->reports[index];
+    return report->len ? buf_str(report) : STR("{\"status\":\"skipped\"}");
+}
+
 /* Frees each value that no node has still to read. Tools and the outputs never let go of theirs. */
 static void release_reads(flow *f, const step *s)
 {
@@ -139,6 +147,10 @@ static void settle(node_state *n, bool skipped)
         publish(n, skipped, cause);
     if (f->reports && !skipped)
         write_node_report(&f->reports[s->index], n, cause);
+    if (f->reports && f->on_report && !f->reports[s->index].failed)
+        f->on_report(s->id, node_report(f, s->index), f->user);
+    if (f->on_composite_end && !skipped && (s->each || s->child))
+        f->on_composite_end(s->id, cause, f->user);
     if (s->each)
         release_reads(f, s);
     each_free(n->items);
@@ -263,6 +275,8 @@ static flow *flow_new(pipeline *p, const flow_options *options)
     f->pipeline = p;
     f->on_end = options->on_end;
     f->on_approval = options->on_approval;
+    f->on_report = options->on_report;
+    f->on_composite_end = options->on_composite_end;
     f->user = options->user;
     f->overseer = (overseer){options->oversight, options->row, f->on_approval ? on_wait : NULL,
                              f->on_approval ? NULL : stop_to_wait, .user = f};
@@ -400,12 +414,11 @@ void flow_write_report(buf *out, const flow *f)
     flow_write_result(out, f);
     buf_puts(out, ",\"nodes\":{");
     for (size_t i = 0; i < f->pipeline->node_count; i++) {
-        const buf *report = &f->reports[i];
         json_write_comma(out);
         json_write_string(out, f->pipeline->nodes[i].id);
         buf_putc(out, ':');
-        buf_add(out, report->len ? buf_str(report) : STR("{\"status\":\"skipped\"}"));
-        out->failed |= report->failed;
+        buf_add(out, node_report(f, i));
+        out->failed |= f->reports[i].failed;
     }
     buf_puts(out, "}}");
 }

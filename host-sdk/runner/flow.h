@@ -16,6 +16,12 @@ typedef struct flow_options {
      * may decide or cancel, but not free the flow. Without it, the flow ends as waiting once
      * nothing else in it can go on. */
     void (*on_approval)(flow *waiting, const approval *call, void *user);
+    /* Optional, if the pipeline was loaded with `report`: a node has ended or was skipped, and this
+     * is its part of the report. It may be called inside flow_start, and may not touch the flow. */
+    void (*on_report)(str node, str report, void *user);
+    /* Optional, and called in the same way: a forEach or a pipeline used as a node has ended. These
+     * are no runs, so no event tells of them. `cause` is NULL after a success. */
+    void (*on_composite_end)(str node, const failure *cause, void *user);
     void *user;
     const struct oversight *oversight; /* its journal and recording, or NULL; outlives the flow */
     uint64_t row;                      /* 0 outside a batch */

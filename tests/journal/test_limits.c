@@ -1,6 +1,8 @@
 /* Rate limits, the cost cap, and failures that stop a batch. */
 #include "shop.h"
 
+#include <stdlib.h>
+
 #include <time.h>
 
 #define BATCH "batch", "p.yaml", "--rows", "rows.csv"
@@ -180,8 +182,31 @@ START_TEST(a_terminal_shows_rate_cost_and_time_left)
 }
 END_TEST
 
+START_TEST(a_terminal_shows_the_end_of_every_kind_of_node)
+{
+    program p = program_open();
+    p.output = PROGRAM_TO_TERMINAL;
+    setenv("TERM", "xterm", 1);
+    program_write(&p, "inner.yaml", "nodes: {v: {uses: core/value, with: {value: [1, 2]}}}");
+    program_write(&p, "p.yaml",
+                  "nodes:\n"
+                  "  plain: {uses: core/value, with: {value: [1, 2]}}\n"
+                  "  inner: {uses: ./inner.yaml}\n"
+                  "  loop: {uses: core/value, forEach: '${plain.value}', with: {value: 1}}\n"
+                  "  last: {uses: file/read, forEach: '${loop.value}', needs: [inner],\n"
+                  "         with: {path: none}}");
+    PROGRAM_RUN(&p, "run", "p.yaml");
+    static const char *const lines[] = {"  plain: done", "  inner: done", "  loop: done",
+                                        "  last: failed, invalid_input"};
+    for (size_t i = 0; i < COUNT(lines); i++)
+        assert_contains(lines[i], buf_str(&p.err), lines[i]);
+    program_close(&p);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_terminal_shows_the_end_of_every_kind_of_node);
     add_table_test(tests, a_bad_key_or_a_spent_quota_stops_the_batch_at_once, refusals);
     tcase_add_test(tests, on_error_does_not_hide_a_bad_key_from_a_batch);
     tcase_add_test(tests, a_row_that_is_forbidden_fails_alone);

@@ -83,7 +83,7 @@ static void write_field(progress *p, buf *out, const char *before, const json *v
 }
 
 /* Words an event in `doing`. Returns whether it deserves a lasting line. */
-static bool describe(progress *p, str event, const json *fields, bool nested)
+static bool describe(progress *p, str event, const json *fields)
 {
     buf *out = &p->doing;
     const json *error = json_get(fields, "error");
@@ -106,14 +106,23 @@ static bool describe(progress *p, str event, const json *fields, bool nested)
         write_field(p, out, ", ", json_get(fields, "reason"));
         return true;
     }
-    if (str_is(event, "node_end")) {
-        bool succeeded = json_string_is(json_get(fields, "status"), "success");
-        buf_puts(out, succeeded ? ": done" : ": failed");
-        write_field(p, out, ", ", error ? error : json_get(fields, "code"));
-        return !nested;
-    }
     buf_puts(out, str_is(event, "model_call") ? ": asks the model" : ": running");
     return false;
+}
+
+static void keep_line(progress *p)
+{
+    buf_printf(p->out, WIPE_LINE "%5.1fs  %s\n", seconds_of(p), buf_cstr(&p->doing));
+}
+
+void progress_note_end(progress *p, str node, str code)
+{
+    p->doing.len = 0;
+    write_harmless(&p->doing, node);
+    buf_puts(&p->doing, code.len ? ": failed, " : ": done");
+    write_harmless(&p->doing, code);
+    if (!str_find(node, STR("/")))
+        keep_line(p);
 }
 
 void progress_note(progress *p, const tenon_progress *event)
@@ -128,9 +137,10 @@ void progress_note(progress *p, const tenon_progress *event)
         return;
     }
     const json *fields = json_read(&p->doc, event->fields, JSON_ENVELOPE);
-    bool nested = str_find(event->node, STR("/")) != NULL;
-    if (describe(p, name, fields, nested) && !is_within_numbered(event->node))
-        buf_printf(p->out, WIPE_LINE "%5.1fs  %s\n", seconds_of(p), buf_cstr(&p->doing));
+    if (str_is(name, "node_end"))
+        progress_note_end(p, event->node, json_inner(json_get(fields, "code")));
+    else if (describe(p, name, fields) && !is_within_numbered(event->node))
+        keep_line(p);
 }
 
 static void on_closed(uv_handle_t *timer)

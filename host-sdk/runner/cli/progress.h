@@ -13,6 +13,8 @@ typedef struct progress progress;
 progress *progress_new(app *a, void (*write_status)(buf *out, void *user), void *user);
 
 void progress_note(progress *p, const tenon_progress *event);
+/* A node has ended. `code` is that of its failure, or empty. */
+void progress_note_end(progress *p, str node, str code);
 
 /* Wipes the redrawn line. The loop must turn once more to finish this. */
 void progress_free(progress *p);

@@ -153,7 +153,14 @@ static void on_progress(const tenon_progress *event, void *user)
 static void on_end(flow *ended, void *user)
 {
     (void)ended;
-    app_stop(user);
+    const session *s = user;
+    app_stop(s->app);
+}
+
+static void on_composite_end(str node, const failure *cause, void *user)
+{
+    const session *s = user;
+    progress_note_end(s->progress, node, str_of(cause ? cause->code : NULL));
 }
 
 static void cancel(void *user)
@@ -168,7 +175,8 @@ static tenon_status start(session *s, tenon_error *err)
                   .user = s,
                   .max_cost = s->job.max_cost},
         .on_end = on_end,
-        .user = s->app,
+        .on_composite_end = s->progress ? on_composite_end : NULL,
+        .user = s,
         .oversight = &s->job.oversight,
     };
     const json *inputs = NULL;
