@@ -5,6 +5,7 @@
 #include "runner/rows_csv.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 typedef enum format { FORMAT_UNKNOWN, FORMAT_JSON_LINES, FORMAT_CSV } format;
 
@@ -96,9 +97,10 @@ static tenon_status check_start(str text, tenon_error *err)
     if (str_starts(text, STR("PK\3\4")) || str_starts(text, STR("\xD0\xCF\x11\xE0")))
         return error_set(err, TENON_INVALID,
                          "the rows are in a workbook or an archive; save them as CSV UTF-8");
-    if (str_starts(text, STR("\xFF\xFE")) || str_starts(text, STR("\xFE\xFF")) ||
-        memchr(text.ptr, '\0', text.len))
-        return error_set(err, TENON_INVALID, "the rows are in UTF-16; save them as UTF-8");
+    if (memchr(text.ptr, '\0', text.len))
+        return error_set(err, TENON_INVALID,
+                         "the rows are no text, or UTF-32, or UTF-16 with no BOM; save them as "
+                         "UTF-8");
     return TENON_OK;
 }
 
@@ -152,8 +154,8 @@ double rows_share_read(const rows *r)
     return size ? (double)(r->dropped + r->start) / (double)size : 0;
 }
 
-tenon_status rows_open(rows **out, uv_loop_t *loop, const char *path, const pipeline *p,
-                       tenon_error *err)
+static tenon_status open_reader(rows **out, uv_loop_t *loop, const char *path, const pipeline *p,
+                                tenon_error *err)
 {
     rows *r = calloc(1, sizeof *r);
     if (!r)
@@ -166,6 +168,28 @@ tenon_status rows_open(rows **out, uv_loop_t *loop, const char *path, const pipe
     else
         *out = r;
     return status;
+}
+
+/* A fault that ends a CSV file halfway must come before any row is paid for, since a journal will
+ * not go on with the mended file. */
+static tenon_status survey(uv_loop_t *loop, const char *path, const pipeline *p, tenon_error *err)
+{
+    rows *r = NULL;
+    tenon_status status = open_reader(&r, loop, path, p, err);
+    feed_state state = FEED_READY;
+    while (r && state == FEED_READY && r->format != FORMAT_JSON_LINES)
+        state = rows_next(r, &(row){0}, NULL, NULL, err);
+    rows_free(r);
+    return state == FEED_FAILED ? TENON_INVALID : status;
+}
+
+tenon_status rows_open(rows **out, uv_loop_t *loop, const char *path, const pipeline *p,
+                       tenon_error *err)
+{
+    struct stat about;
+    bool is_file = strcmp(path, "-") != 0 && stat(path, &about) == 0 && S_ISREG(about.st_mode);
+    tenon_status status = is_file ? survey(loop, path, p, err) : TENON_OK;
+    return status ? status : open_reader(out, loop, path, p, err);
 }
 
 void rows_free(rows *r)

@@ -17,7 +17,8 @@ typedef struct row {
 typedef struct rows rows;
 
 /* The format goes by the file's extension or, failing that, by whether it starts like JSON. "-" is
- * standard input. CSV is read by the inputs of `p`. Fails: TENON_SYSTEM, TENON_NO_MEMORY. */
+ * standard input. CSV is read by the inputs of `p`. A regular file of CSV is read through first.
+ * Fails: TENON_INVALID if that cannot be done, TENON_SYSTEM, TENON_NO_MEMORY. */
 tenon_status rows_open(rows **out, uv_loop_t *loop, const char *path, const pipeline *p,
                        tenon_error *err);
 

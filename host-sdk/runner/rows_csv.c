@@ -11,6 +11,7 @@
 
 enum { MOST_TITLE_LINES = 50, MOST_HEADER_BYTES = 1024 * 1024, SHOWN_BYTES = 120 };
 #define NO_COLUMN SIZE_MAX
+#define SEPARATORS ",;\t|"
 
 /* An input, and where the file has it. */
 typedef struct column {
@@ -33,8 +34,11 @@ struct csv {
     size_t titles;
     tenon_error no_header; /* why the nearest line was none */
     size_t nearest;        /* its score */
+    char stated[2];        /* the separator of a "sep=" line, or empty */
     cell_style style;
     bool has_data;
+    bool has_decimal_commas;
+    bool is_utf8; /* a line has shown that it is, with more than ASCII */
 
     cells cells;
     uint64_t open_line; /* where a record that is not yet whole starts, or 0 */
@@ -44,7 +48,44 @@ struct csv {
     tenon_error problem;
 };
 
+/* Bytes do not tell Windows-1252 from 1250, 1251 or Mac Roman, and a guess could garble them. */
+static tenon_status refuse_encoding(uint64_t line, tenon_error *err)
+{
+    return error_set(err, TENON_INVALID,
+                     "line %" PRIu64 ": the rows are not UTF-8; in Excel choose File > Save As > "
+                     "\"CSV UTF-8\", or for Windows-1252 run `iconv -f WINDOWS-1252 -t UTF-8`",
+                     line);
+}
+
+static bool is_valid(str text)
+{
+    return utf8_valid_prefix(text) == text.len;
+}
+
+static bool is_beyond_ascii(str text)
+{
+    return is_valid(text) && utf8_length(text) < text.len;
+}
+
 /* ---- The header ---- */
+
+/* Excel's way to name the separator, which it quotes if it saves the line again. */
+static bool read_stated_separator(csv *c, str line)
+{
+    line = str_after(line, str_starts(line, STR("\"")));
+    if (line.len < 5 || !str_eq_nocase((str){line.ptr, 4}, STR("sep=")))
+        return false;
+    c->stated[0] = line.ptr[4];
+    return true;
+}
+
+static bool has_name_beyond_ascii(const csv *c)
+{
+    for (size_t i = 0; i < c->column_count; i++)
+        if (is_beyond_ascii(c->columns[i].name))
+            return true;
+    return false;
+}
 
 static str skip_spacing(str name)
 {
@@ -98,9 +139,10 @@ static size_t try_separator(csv *c, char separator, cells_state *state)
 static size_t choose_separator(csv *c, char *out, cells_state *state)
 {
     size_t most_found = 0, most_cells = 0;
-    for (const char *each = ",;\t|"; *each; each++) {
+    const char *choices = c->stated[0] ? c->stated : SEPARATORS;
+    for (const char *each = choices; *each; each++) {
         size_t found = try_separator(c, *each, state);
-        if (*each == ',' || found > most_found ||
+        if (each == choices || found > most_found ||
             (found == most_found && c->cells.count > most_cells)) {
             *out = *each;
             most_found = found;
@@ -114,7 +156,7 @@ static bool is_header(csv *c, size_t found, uint64_t line)
 {
     /* A title fills one cell of its row. */
     if (!c->declared && found)
-        return (found > 1 || c->cells.count == 1) && !str_starts(buf_str(&c->header), STR("sep="));
+        return found > 1 || c->cells.count == 1;
     const column *missing = NULL;
     for (size_t i = c->column_count; i-- > 0;)
         if (c->columns[i].index == NO_COLUMN && (c->columns[i].required || (!found && !missing)))
@@ -136,10 +178,6 @@ static tenon_status name_columns(csv *c, tenon_error *err)
     table seen = {0};
     for (size_t i = 0; c->columns && i < c->cells.count; i++) {
         str name = arena_copy(&c->memory, str_trim(cells_at(&c->cells, i)));
-        if (utf8_valid_prefix(name) < name.len) {
-            table_free(&seen);
-            return error_set(err, TENON_INVALID, "the header is not UTF-8; save it as CSV UTF-8");
-        }
         if (!name.len)
             continue;
         c->columns[c->column_count++] =
@@ -167,6 +205,11 @@ static tenon_status adopt_header(csv *c, char separator, uint64_t line, tenon_er
 
 static tenon_status seek_header(csv *c, str text, uint64_t line, tenon_error *err)
 {
+    if (line == 1 && read_stated_separator(c, text))
+        return TENON_OK;
+    /* A column would go unmatched, and its input be left out. */
+    if (!is_valid(text) && (!c->declared || has_name_beyond_ascii(c)))
+        return refuse_encoding(line, err);
     buf_puts(&c->header, c->header.len ? "\n" : "");
     buf_add(&c->header, text);
     if (!str_trim(buf_str(&c->header)).len) {
@@ -200,17 +243,20 @@ static bool is_grouped_or_fraction(str text)
            strchr(".,", text.ptr[text.len - 4]);
 }
 
-/* Spreadsheets put semicolons between cells where the comma is the decimal mark. */
+/* Spreadsheets put semicolons between cells where the comma is the decimal mark, and tabs anywhere.
+ */
 static tenon_status read_decimal_comma(str *text, csv *c, const column *wanted)
 {
     str number = str_trim(*text);
-    if (is_grouped_or_fraction(number))
+    const char *comma = str_find(number, STR(","));
+    if (is_grouped_or_fraction(number) &&
+        (comma || c->has_decimal_commas || c->style.separator == ';'))
         return error_set(&c->problem, TENON_INVALID,
-                         "the input \"%s\" is %.*s, which in a file with semicolons could be "
+                         "the input \"%s\" is %.*s, which in this file could be "
                          "thousands or a fraction; write it with no grouping, or add a final 0",
                          wanted->name.ptr, STR_ARG(number));
-    const char *comma = str_find(number, STR(","));
     if (comma && !str_find(number, STR("."))) {
+        c->has_decimal_commas = true;
         c->number.len = 0;
         buf_printf(&c->number, "%.*s.%.*s", STR_ARG(str_between(number.ptr, comma)),
                    STR_ARG(str_between(comma + 1, str_end(number))));
@@ -223,9 +269,8 @@ static tenon_status write_cell(csv *c, const column *wanted)
 {
     str text = cells_at(&c->cells, wanted->index);
     bool takes_text = wanted->types & SCHEMA_STRING;
-    if (utf8_valid_prefix(text) < text.len)
-        return error_set(&c->problem, TENON_INVALID,
-                         "the input \"%s\" is not UTF-8; save the file as CSV UTF-8",
+    if (!is_valid(text))
+        return error_set(&c->problem, TENON_INVALID, "the input \"%s\" is not valid UTF-8",
                          wanted->name.ptr);
     if (wanted->index >= c->cells.count ||
         (takes_text ? !text.len && !wanted->required : !str_trim(text).len))
@@ -238,7 +283,8 @@ static tenon_status write_cell(csv *c, const column *wanted)
         return TENON_OK;
     }
     bool is_number = !(wanted->types & ~(SCHEMA_NUMBER | SCHEMA_NULL));
-    if (is_number && c->style.separator == ';' && read_decimal_comma(&text, c, wanted))
+    bool commas_are_free = c->style.separator == ';' || c->style.separator == '\t';
+    if (is_number && commas_are_free && read_decimal_comma(&text, c, wanted))
         return TENON_INVALID;
     return pipeline_write_input(&c->inputs, c->pipeline, wanted->name, text, &c->problem);
 }
@@ -259,6 +305,15 @@ static tenon_status write_inputs(csv *c)
     return c->inputs.failed || c->number.failed ? error_no_memory(&c->problem) : status;
 }
 
+/* In a file that is known to be UTF-8, a bad cell is the fault of its row alone. */
+static bool shows_other_encoding(const csv *c)
+{
+    for (size_t i = 0; !c->is_utf8 && i < c->column_count; i++)
+        if (!is_valid(cells_at(&c->cells, c->columns[i].index)))
+            return true;
+    return false;
+}
+
 /* A stray quote is text, as in 5" disk, so long as it does not take the next line with it. */
 static cells_state begin_record(csv *c, str text)
 {
@@ -276,7 +331,7 @@ static bool is_truer_header(csv *c, str text)
 {
     if (c->has_data || c->width > 1 || !c->declared)
         return false;
-    for (const char *each = ",;\t|"; *each; each++) {
+    for (const char *each = SEPARATORS; *each; each++) {
         cells_begin(&c->cells, (cell_style){*each, .spaced = true}, false);
         cells_add(&c->cells, text);
         for (size_t i = 0; c->cells.count > 1 && i < c->cells.count; i++)
@@ -288,6 +343,7 @@ static bool is_truer_header(csv *c, str text)
 
 feed_state csv_take_line(csv *c, str text, uint64_t line, row *out, tenon_error *err)
 {
+    c->is_utf8 = c->is_utf8 || is_beyond_ascii(text);
     if (c->width && !c->open_line && is_truer_header(c, text))
         c->width = c->header.len = 0;
     if (!c->width)
@@ -311,6 +367,10 @@ feed_state csv_take_line(csv *c, str text, uint64_t line, row *out, tenon_error 
     c->open_line = state == CELLS_OPEN ? out->line : 0;
     if (state == CELLS_OPEN || (state == CELLS_WHOLE && !cells_filled(&c->cells)))
         return FEED_LATER;
+    if (shows_other_encoding(c)) {
+        refuse_encoding(out->line, err);
+        return FEED_FAILED;
+    }
     c->has_data = true;
     out->status =
         state == CELLS_WHOLE

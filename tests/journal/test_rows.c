@@ -3,6 +3,8 @@
 #include "support/random.h"
 #include "support/test.h"
 
+#include <uchar.h>
+
 #define TYPED                                                                                      \
     "inputs: [{name: order_id, type: string, required: true}, {name: sum, type: float},\n"         \
     "         {name: paid, type: bool}, {name: note, type: string}]\n"
@@ -26,6 +28,9 @@ static const struct {
     {"BOM and CRLF", "\xEF\xBB\xBForder_id,sum\r\n00123,1.5\r\n", CLEAN},
     {"CR alone", "order_id,sum\r00123,1.5", CLEAN},
     {"semicolons", "sep=;\norder_id;sum\n00123;1,5\n", CLEAN},
+    {"a stated separator", "\xEF\xBB\xBF\"SEP=^\"\r\norder_id^sum\r\n00123^1.5\r\n", CLEAN},
+    {"tabs and a decimal comma", "order_id\tsum\n00123\t1,5\n", CLEAN},
+    {"tabs and three decimals", "sum\torder_id\n1.500\t00123\n", CLEAN},
     {"tabs", "order_id\tsum\n00123\t1.5\n", CLEAN},
     {"spaced", "order_id, sum\n\"00123\", 1.5\n", CLEAN},
     {"other case", "Order ID , SUM\n00123,1.5\n", CLEAN},
@@ -58,13 +63,17 @@ static const struct {
     {"order_id,sum\na,lots\n", 1, "line 2: the input \\\"sum\\\" is of type"},
     {"order_id;sum\na;1.234\n", 1, "could be thousands or a fraction"},
     {"order_id,sum\na,1,5\n", 1, "has 3 cells and the header has 2"},
-    {"order_id,sum\ncaf\xE9,1\n", 1, "save the file as CSV UTF-8"},
+    {"order_id\tsum\na\t1,234\n", 1, "could be thousands or a fraction"},
+    {"order_id\tsum\na\t1,5\nb\t1.234\n", 1, "could be thousands or a fraction"},
+    {"order_id,sum\na,1\ncaf\xE9,1\n", 2, "line 3: the rows are not UTF-8; in Excel choose"},
+    {"order_id\ncaf\xC3\xA9\ncaf\xC3\n", 1, "line 3: the input \\\"order_id\\\" is not valid"},
     {"order_id,note\na,\"so\" she said\n", 1, "a quote is out of place"},
     {"order_id,note\na,\"open\nb,\"c\"\n", 2, "line 2: a quoted cell is not closed"},
-    {"order_id,note\na,\"open\nb,c\n", 2, "line 2: a quoted cell is not closed"},
+    {"order_id,note\nz,\na,\"open\nb,c\n", 2, "line 3: a quoted cell is not closed"},
     {"order,sum\na,1\n", 2, "no column for the input \"order_id\": the header seems to be line 1"},
     {"order_id,Sum,SUM\n", 2, "two columns give the input \"sum\""},
-    {"\xFF\xFEo", 2, "UTF-16"},
+    {"\xFF\xFEo", 2, "UTF-16, but byte 3 is not"},
+    {"\xFF\xFE\x01\xDC\x01\xDC", 2, "UTF-16, but byte 3 is not"},
     {"[\n{}\n]", 2, "a JSON array"},
     {"PK\3\4", 2, "workbook"},
 };
@@ -75,6 +84,44 @@ START_TEST(what_cannot_be_read_for_certain_is_told)
     assert_exit(faults[_i].text, &p, faults[_i].status);
     assert_contains(faults[_i].text, buf_str(p.status == 1 ? &p.out : &p.err),
                     faults[_i].complaint);
+    ck_assert_msg(p.status == 1 || !p.out.len, "a row ran before the file was refused");
+    program_close(&p);
+}
+END_TEST
+
+START_TEST(a_header_in_another_encoding_drops_no_column)
+{
+    program p = run_on("inputs: [{name: id, type: int}, {name: gr\xC3\xB6sse, type: int}]\n" ECHO,
+                       "rows.csv", STR("id,gr\xF6sse\n1,2\n"));
+    assert_exit("Windows-1252", &p, 2);
+    assert_contains("Windows-1252", buf_str(&p.err), "line 1: the rows are not UTF-8");
+    program_close(&p);
+}
+END_TEST
+
+static void add_utf16(buf *out, const char16_t *text, bool big_endian)
+{
+    for (; *text; text++) {
+        buf_putc(out, (char)(big_endian ? *text >> 8 : *text));
+        buf_putc(out, (char)(big_endian ? *text : *text >> 8));
+    }
+}
+
+/* Rows of an odd length, so that some pair of surrogates lies across two reads. */
+START_TEST(unicode_text_is_read_in_either_byte_order)
+{
+    enum { ROWS = 12000 };
+    buf file = {0};
+    add_utf16(&file, u"\uFEFFOrder ID\tSum\r\n", _i);
+    for (size_t i = 0; i < ROWS; i++)
+        add_utf16(&file, u"\"\u00E9,\U0001F600\U0001F600\U0001F600\U0001F600\"\t1,25\r\n", _i);
+    program p = run_on(TYPED ECHO, "rows.txt", buf_str(&file));
+    assert_exit("UTF-16", &p, 0);
+    assert_json_at(
+        "UTF-16", line_at(&p.out, ROWS - 1), "/outputs/v",
+        "{\"order_id\":\"\u00E9,\U0001F600\U0001F600\U0001F600\U0001F600\",\"sum\":1.25}");
+    ck_assert_uint_eq(line_at(&p.out, ROWS).len, 0);
+    buf_free(&file);
     program_close(&p);
 }
 END_TEST
@@ -122,6 +169,8 @@ void add_tests(TCase *tests)
 {
     add_table_test(tests, a_file_is_read_however_it_was_saved, readings);
     add_table_test(tests, what_cannot_be_read_for_certain_is_told, faults);
+    tcase_add_test(tests, a_header_in_another_encoding_drops_no_column);
+    tcase_add_loop_test(tests, unicode_text_is_read_in_either_byte_order, 0, 2);
     tcase_add_test(tests, with_no_inputs_listed_each_column_is_text);
     tcase_add_test(tests, any_quoted_text_comes_through);
 }
