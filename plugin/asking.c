@@ -51,8 +51,9 @@ static bool must_call_host_tool(const ai_run *run, bool with_tools)
 static bool native_can_say_it(ai_run *run)
 {
     const lowered_schema *native = NULL;
-    return signature_as_native(&native, run->answer, run->route, NULL) == TENON_OK &&
-           !native->inexpressible;
+    tenon_status status = signature_as_native(&native, run->answer, run->route, NULL);
+    run->memory.failed |= status == TENON_NO_MEMORY;
+    return status == TENON_OK && !native->inexpressible;
 }
 
 static answer_way choose_way(ai_run *run, abilities can, bool with_tools)
@@ -232,7 +233,8 @@ bool ask_step_down(ai_run *run, rejection rejected)
     if (run->stepped_down || context_awaits_summary(run) || !was_tried[rejected])
         return false;
     run->stepped_down = true;
-    return route_learn(run->route, model_of(run), options_of(run), rejected);
+    run->memory.failed |= !route_learn(run->route, model_of(run), options_of(run), rejected);
+    return true;
 }
 
 expectation ask_expectation(const ai_run *run)

@@ -73,11 +73,14 @@ static bool run_call_written_as_text(ai_run *run, const model_reply *reply)
         run->asked.with_tools && !reply->call_count &&
         salvage_call(&call.name, &call.arguments, buf_str(&reply->text), run->answer->schema) &&
         offered_tool(run, buf_str(&call.name));
-    if (is_call)
+    bool no_memory = call.name.failed || call.arguments.failed;
+    if (no_memory)
+        run_check(run, TENON_NO_MEMORY, NULL, NULL);
+    else if (is_call)
         run_tools(run, &(model_reply){.calls = &call, .call_count = 1});
     buf_free(&call.name);
     buf_free(&call.arguments);
-    return is_call;
+    return is_call || no_memory;
 }
 
 /* Spends one of maxRepairs on the violations that salvage found. */

@@ -61,6 +61,7 @@ static void write_key(const normalizer *n, const json *key)
                     .flags = key->flags & JSON_ESCAPED || key->text[0] != '"' ? JSON_ESCAPED : 0};
     buf scratch = {0};
     json_pointer_add(n->pointer, json_string(&written, &scratch));
+    n->pointer->failed |= scratch.failed;
     buf_free(&scratch);
     buf_putc(n->out, ':');
     if (key->flags & JSON_REPEATED)

@@ -6,9 +6,7 @@ add_library(tenon_runner STATIC
     approval.c batch.c catalog.c check.c each.c encode.c failure.c fault.c feed.c file_schema.c
     flow.c graph.c inputs.c load.c prepare.c provenance.c providers.c
     reference.c render.c rows.c rows_cells.c
-    rows_csv.c source.c step.c task.c template.c tool_call.c tools.c yaml_reader.c yaml_scalar.c
-    journal/deed.c journal/fingerprint.c journal/journal.c journal/mask.c journal/overseer.c
-    journal/recording.c journal/take.c)
+    rows_csv.c source.c step.c task.c template.c tool_call.c tools.c yaml_reader.c yaml_scalar.c)
 target_link_libraries(tenon_runner
     PUBLIC tenon tenon_schema tenon_json PkgConfig::UV
     PRIVATE PkgConfig::YAML PkgConfig::SQLITE ${CSV_LIBRARY})
@@ -20,4 +18,5 @@ set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 target_link_libraries(tenon_cli PRIVATE tenon_runner)
 add_dependencies(tenon_cli tenon_modules)
 
+add_subdirectory(journal)
 add_subdirectory(mcp)

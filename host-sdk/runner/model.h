@@ -66,6 +66,7 @@ typedef struct step {
     const template *each;
     size_t concurrency;
     const struct provider *keyless; /* its one provider, if that lacks its key */
+    uint64_t fingerprint;           /* see fingerprint_steps; 0 until that is called */
 
     reference_list references;
     edge *waits_for;

@@ -130,7 +130,8 @@ static void write_inside_string(buf *out, const found *value)
 static tenon_status render_text(buf *out, const template *t, const frame *f, tenon_error *err)
 {
     buf_putc(out, '"');
-    for (const template *part = t->children; part; part = part->next) {
+    for (const template *part = t->children; part && out->len <= JSON_MAX_BYTES;
+         part = part->next) {
         if (part->kind == TEMPLATE_WORDS) {
             buf_add(out, part->escaped);
             continue;
@@ -287,11 +288,10 @@ static tenon_status render_kind(buf *out, const template *t, const frame *f, ten
 
 tenon_status render(buf *out, const template *t, const frame *f, tenon_error *err)
 {
-    size_t start = out->len;
     tenon_status status = render_kind(out, t, f, err);
     if (!status && out->failed)
         return error_no_memory(err);
-    if (!status && out->len - start > JSON_MAX_BYTES)
+    if (!status && out->len > JSON_MAX_BYTES)
         return error_set(err, TENON_LIMIT, "a value would be over 256 MiB");
     return status;
 }

@@ -16,6 +16,16 @@ enum { READ_SIZE = 64 * 1024, EXCERPT_BEFORE = 70, EXCERPT_AFTER = 70 };
 
 /* ---- Faults ---- */
 
+/* Whether a line may have a key written out in it, and not read from the environment. */
+static bool may_hold_key(str line)
+{
+    static const char *const names[] = {"apikey", "api_key", "api-key", "authorization"};
+    bool named = false;
+    for (size_t i = 0; i < COUNT(names); i++)
+        named |= str_contains_nocase(line, str_of(names[i]));
+    return named && !str_find(line, STR("${env."));
+}
+
 static void locate(fault *f, str text, size_t offset)
 {
     const char *at = text.ptr + (offset < text.len ? offset : text.len), *start = text.ptr;
@@ -23,6 +33,9 @@ static void locate(fault *f, str text, size_t offset)
     for (const char *next; (next = memchr(start, '\n', (size_t)(at - start))); start = next + 1)
         f->line++;
     f->column = utf8_length(str_between(start, at)) + 1;
+    const char *line_end = memchr(at, '\n', (size_t)(str_end(text) - at));
+    if (may_hold_key(str_between(start, line_end ? line_end : str_end(text))))
+        return;
 
     if (at - start > EXCERPT_BEFORE + EXCERPT_AFTER) {
         start = at - EXCERPT_BEFORE;

@@ -263,11 +263,9 @@ static bool find_own_file(char *out)
     if (!dladdr1(&anchor, &info, &library, RTLD_DL_LINKMAP) || !strchr(info.dli_fname, '/') ||
         dlinfo(library, RTLD_DI_ORIGIN, origin) != 0)
         return false;
-    buf path = {0};
-    buf_printf(&path, "%s%s", origin, strrchr(info.dli_fname, '/'));
-    bool found = !path.failed && realpath(buf_cstr(&path), out);
-    buf_free(&path);
-    return found;
+    const char *name = strrchr(info.dli_fname, '/');
+    return strlen(origin) + strlen(name) < sizeof origin && stpcpy(origin + strlen(origin), name) &&
+           realpath(origin, out);
 }
 
 static tenon_status load_own_folder(registry *r, tenon_error *err)

@@ -45,6 +45,13 @@ typedef struct search {
     buf repeat;
 } search;
 
+static const json *read_prefix(search *s, str text)
+{
+    const json *value = json_read(&s->doc, text, JSON_LENIENT | JSON_PREFIX);
+    s->out->value.failed |= s->doc.status == TENON_NO_MEMORY;
+    return value;
+}
+
 static str rest_from(const search *s, const char *at)
 {
     return str_between(at, str_end(s->text));
@@ -270,7 +277,7 @@ static bool looks_like_a_mark(const search *s, const json *array)
 
 static const char *read_brackets(search *s, const char *at)
 {
-    const json *value = json_read(&s->doc, rest_from(s, at), JSON_LENIENT | JSON_PREFIX);
+    const json *value = read_prefix(s, rest_from(s, at));
     if (!value)
         return pass_unreadable(s, at);
     const char *end = str_end(json_text(value));
@@ -288,7 +295,7 @@ static const char *read_brackets(search *s, const char *at)
 /* A string, number or literal counts only where it is all that the text says. */
 static const char *read_lone_scalar(search *s, const char *at)
 {
-    const json *value = json_read(&s->doc, rest_from(s, at), JSON_LENIENT | JSON_PREFIX);
+    const json *value = read_prefix(s, rest_from(s, at));
     const char *end = value ? str_end(json_text(value)) : NULL;
     for (const char *after = end; value && after < str_end(s->text); after++)
         if (!is_space(*after) && *after != '`' && *after != '~')
@@ -306,7 +313,7 @@ static bool starts_stray_member(search *s, const char *key_end)
     while (key > s->text.ptr && key[-1] != '"')
         key--;
     str rest = rest_from(s, colon + 1);
-    const json *value = json_read(&s->doc, rest, JSON_LENIENT | JSON_PREFIX);
+    const json *value = read_prefix(s, rest);
     if (!value)
         return s->doc.fault_at >= rest.len || !is_letter(rest.ptr[s->doc.fault_at]) || s->doc.count;
     const json *known =
@@ -370,7 +377,7 @@ tenon_status extract_value(extraction *out, fixes *list, str text, const schema 
         fixes_add("byte_order_mark", STR(""), list);
     s.types = root ? schema_types(root) : SCHEMA_OBJECT;
     s.fixes_before = list->count;
-    for (const char *at = s.text.ptr; s.text.len && at < str_end(s.text);)
+    for (const char *at = s.text.ptr; s.text.len && at < str_end(s.text) && !out->value.failed;)
         at = read_next(&s, at);
     tenon_status status = conclude(&s);
     json_doc_free(&s.doc);

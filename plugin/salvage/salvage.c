@@ -272,6 +272,7 @@ bool salvage_call(buf *name, buf *arguments, str text, const schema *answer)
         buf_add(name, called ? call_name(called) : found.callee);
         json_write(arguments, given);
     }
+    name->failed |= found.value.failed || doc.status == TENON_NO_MEMORY;
     json_doc_free(&doc);
     fixes_free(&list);
     extraction_free(&found);

@@ -296,6 +296,7 @@ typedef struct tenon_operation_info {
     tenon_str target;
     tenon_str settings;
     tenon_str body;
+    void *run_user;
 } tenon_operation_info;
 typedef struct tenon_outcome {
     uint32_t size;

@@ -10,7 +10,8 @@
  * Callbacks come from the loop, never from inside the call that asked for them. A pointer is lent
  * for the length of a call unless "Owns" says otherwise. `out` is set only on success, `err` and
  * `options` may be NULL, a zeroed member of an options struct means its default, and every `_free`
- * accepts NULL. The library never prints, exits or handles a signal. */
+ * accepts NULL. The library never prints or exits, and handles no signal but SIGCHLD, while a
+ * node runs a program. */
 #ifndef TENON_HOST_H
 #define TENON_HOST_H
 
@@ -192,7 +193,7 @@ typedef enum tenon_operation_kind {
     TENON_OPERATION_HTTP = 1 << 1,    /* method, space, URL         the request's */
     TENON_OPERATION_TOOL = 1 << 2,    /* the tool's name            its arguments */
     TENON_OPERATION_FILE = 1 << 3,    /* "read " or "list ", path */
-    TENON_OPERATION_PROCESS = 1 << 4, /* arguments, as a JSON array standard input */
+    TENON_OPERATION_PROCESS = 1 << 4, /* a JSON array[ in FOLDER]   standard input */
 } tenon_operation_kind;
 
 /* All that it points to lasts until the operation is performed or answered. No provider's key is
@@ -209,6 +210,7 @@ typedef struct tenon_operation_info {
     tenon_str target;
     tenon_str settings; /* a JSON object, or absent: HTTP headers, or a program's environment */
     tenon_str body;
+    void *run_user; /* the `user` of the run that asks */
 } tenon_operation_info;
 
 /* What the node is told, as in a tenon_event. Of a request that was retried, the last attempt. */

@@ -13,7 +13,7 @@ static void write_fault(buf *out, const fault *f)
     write_harmless(out, buf_str(&line));
     buf_free(&line);
     buf_putc(out, '\n');
-    if (!f->line)
+    if (!f->excerpt.len)
         return;
     buf_printf(out, "%5zu | ", f->line);
     write_harmless(out, f->excerpt);

@@ -148,12 +148,15 @@ void pool_cancel(transfer *t, bool may_finish)
 static void act(shard *s, curl_socket_t fd, int events)
 {
     int count;
-    curl_multi_socket_action(s->multi, fd, events, &count);
+    CURLMcode code = curl_multi_socket_action(s->multi, fd, events, &count);
     for (CURLMsg *message; (message = curl_multi_info_read(s->multi, &count));) {
         char *t;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &t);
         retire((transfer *)(void *)t, message->data.result);
     }
+    /* Some socket is now unwatched, and libcurl does not say whose. */
+    while (code == CURLM_OUT_OF_MEMORY && s->active.first)
+        retire(OWNER(s->active.first, transfer, link), CURLE_OUT_OF_MEMORY);
 }
 
 static void tick(task *self)

@@ -1,5 +1,6 @@
 #include "src/http/secrets.h"
 
+#include "base/secret.h"
 #include "json/json.h"
 
 typedef struct secret {
@@ -24,6 +25,19 @@ static void add(secrets *s, str text, arena *memory)
     s->first = item;
 }
 
+/* However a server escapes a secret, as \u002B or %2B, it leaves these characters alone. */
+static void add_plain_parts(secrets *s, str text, arena *memory)
+{
+    for (size_t start = 0, at = 0; at <= text.len; at++) {
+        char c = at < text.len ? text.ptr[at] : '\0';
+        if (is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.')
+            continue;
+        if (at - start >= SECRET_IN_FAILURE)
+            add(s, (str){text.ptr + start, at - start}, memory);
+        start = at + 1;
+    }
+}
+
 /* A server that echoes it in JSON may escape it, with or without its slashes. */
 void secrets_add(secrets *s, str text, arena *memory)
 {
@@ -37,6 +51,7 @@ void secrets_add(secrets *s, str text, arena *memory)
         buf_putc(&slashed, escaped.ptr[i]);
     }
     memory->failed |= escaped.failed || slashed.failed;
+    add_plain_parts(s, text, memory); /* first, so that they are looked for last */
     add(s, text, memory);
     add(s, buf_str(&escaped), memory);
     add(s, buf_str(&slashed), memory);
@@ -46,17 +61,12 @@ void secrets_add(secrets *s, str text, arena *memory)
 
 void secrets_consider(secrets *s, str name, str value, arena *memory)
 {
-    static const char *const signs[] = {"auth",   "key",  "token", "secret",
-                                        "cookie", "pass", "sig",   "credential"};
-    const char *space = value.len ? memrchr(value.ptr, ' ', value.len) : NULL;
-    for (size_t i = 0; i < COUNT(signs); i++) {
-        if (!str_contains_nocase(name, str_of(signs[i])))
-            continue;
-        if (space) /* as in "Bearer abc" */
-            secrets_add(s, str_between(space + 1, str_end(value)), memory);
-        secrets_add(s, value, memory);
+    if (!names_secret(name))
         return;
-    }
+    const char *space = value.len ? memrchr(value.ptr, ' ', value.len) : NULL;
+    if (space) /* as in "Bearer abc" */
+        secrets_add(s, str_between(space + 1, str_end(value)), memory);
+    secrets_add(s, value, memory);
 }
 
 void secrets_blank(const secrets *s, buf *text, size_t shortest)
