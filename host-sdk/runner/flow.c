@@ -216,10 +216,10 @@ static bool advance(flow *f)
     }
     if (f->running)
         return false;
-    if (f->failure)
-        overseer_note_failure(&f->overseer, f->failure->node);
-    else
+    if (!f->failure)
         render_outputs(f);
+    else if (!f->pipeline->is_child)
+        overseer_note_failure(&f->overseer, f->failure->node);
     return f->ended = true;
 }
 
@@ -287,7 +287,10 @@ static flow *flow_new(pipeline *p, const flow_options *options)
         f->slots[i].readers_left = p->slot_readers[i];
     for (size_t i = 0; i < p->node_count; i++) {
         f->nodes[i] = (node_state){
-            .task = {.step = &p->nodes[i], .slots = f->slots, .on_end = on_node_end},
+            .task = {.step = &p->nodes[i],
+                     .slots = f->slots,
+                     .on_end = on_node_end,
+                     .oversight = options->oversight},
             .owner = f,
             .waiting = p->nodes[i].wait_count,
         };

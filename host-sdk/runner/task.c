@@ -1,7 +1,7 @@
 #include "runner/task.h"
 
 #include "base/error.h"
-#include "runner/journal/recording.h"
+#include "runner/journal/overseer.h"
 
 task_state task_refuse(task *t, tenon_status status, const tenon_error *err)
 {
@@ -106,6 +106,7 @@ static task_state start_child(task *t, str inputs, tenon_group *group, const cha
         .group = {.parent = group, .name = name},
         .on_end = on_child_end,
         .user = t,
+        .oversight = t->oversight,
     };
     const json *checked = NULL;
     tenon_error err;
@@ -141,6 +142,8 @@ task_state task_start(task *t, const frame *view, tenon_group *group, const char
     tenon_status status = render(inputs, &s->inputs, view, &err);
     if (!status && s->child)
         return start_child(t, buf_str(inputs), group, name);
+    if (t->oversight)
+        t->basis = basis_start(s, buf_str(inputs), &t->oversight->secrets);
     tenon_run_options options = {sizeof options, group, name, on_run_end, t};
     if (!status)
         status = tenon_run_start(&t->run, s->node, buf_str(inputs), &options, &err);

@@ -3,6 +3,7 @@
 #define RUNNER_TASK_H
 
 #include "runner/flow.h"
+#include "runner/journal/basis.h"
 #include "runner/model.h"
 
 typedef struct task {
@@ -10,8 +11,10 @@ typedef struct task {
     const step *step;
     slot *slots; /* of the run that it is part of, whose inputs its tools read */
     void (*on_end)(struct task *ended);
+    const struct oversight *oversight; /* of that run, or NULL */
 
     tenon_group *group; /* around an idempotent node */
+    basis basis;
 
     /* At most one of these. */
     tenon_run *run;

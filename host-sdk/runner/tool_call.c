@@ -55,7 +55,10 @@ void tools_call(tenon_call *call, str arguments, void *user)
     }
     tool_call **first = &tool->owner->open_calls;
     *c = (tool_call){
-        .task = {.step = tool, .slots = caller->slots, .on_end = end_call},
+        .task = {.step = tool,
+                 .slots = caller->slots,
+                 .on_end = end_call,
+                 .oversight = caller->oversight},
         .call = call,
         .next = *first,
         .link = first,

@@ -97,6 +97,7 @@ tenon_operation *intercept(op *o, tenon_operation_kind kind)
         .number = o->number,
         .repeatable = kind & (TENON_OPERATION_MODEL | TENON_OPERATION_FILE) ||
                       o->run->group.repetition == REPEAT_HARMLESS,
+        .run_user = o->run->user,
     };
     list_append(&w->operations, &seen->link);
     o->task.run = offer;

@@ -326,6 +326,8 @@ static tenon_status queue(tenon_run *run, uint64_t tag, const tenon_process_requ
     tenon_operation *seen = intercept(o, TENON_OPERATION_PROCESS);
     if (seen) {
         buf_add(&seen->target, request->arguments);
+        if (request->folder.len)
+            buf_printf(&seen->target, " in %.*s", STR_ARG(request->folder));
         buf_add(&seen->settings, request->environment);
         seen->info.body = p->input;
     }

@@ -79,6 +79,72 @@ START_TEST(a_miss_shows_what_differed)
 }
 END_TEST
 
+#define TOLD ", systemPrompt: 'Be kind'"
+
+/* Makes the recording look as if another release had put its requests in other words. */
+static void reword(const program *p)
+{
+    buf text = {0};
+    program_read(&text, p, "r.json");
+    size_t count = 0;
+    for (char *at = text.ptr; (at = strstr(at, "additionalProperties")); count++)
+        *at = 'A';
+    ck_assert_uint_eq(count, 2);
+    program_write(p, "r.json", buf_cstr(&text));
+    buf_free(&text);
+}
+
+static const struct {
+    const char *name, *input;
+    shop_extras extras;
+    int status;
+} upgrades[] = {
+    {"nothing changed", "id=1", {.agent = TOLD}, 0},
+    {"limits changed", "id=1", {", maxRetries: 5", ", idempotent: true", TOLD}, 0},
+    {"an input changed", "id=2", {.agent = TOLD}, 1},
+    {"the prompt changed", "id=1", {.agent = ", systemPrompt: 'Be curt'"}, 1},
+    {"a tool changed", "id=1", {.tool = ", description: Pays back", .agent = TOLD}, 1},
+    {"the provider changed", "id=1", {", capabilities: {forceTool: false}", .agent = TOLD}, 1},
+};
+
+START_TEST(only_the_users_changes_are_a_mismatch_after_an_upgrade)
+{
+    shop *s = shop_open(2, (shop_extras){.agent = TOLD});
+    program *p = &s->program;
+    PROGRAM_RUN(p, RUN, "--record", "r.json");
+    reword(p);
+    forget_variables();
+    shop_write_pipeline(s, upgrades[_i].extras);
+    PROGRAM_RUN(p, "run", "p.yaml", "--set", upgrades[_i].input, "--replay", "r.json");
+    assert_exit(upgrades[_i].name, p, upgrades[_i].status);
+    assert_contains(upgrades[_i].name, buf_str(p->status ? &p->err : &p->out),
+                    p->status ? "replay_mismatch" : "done 1");
+    shop_close(s);
+}
+END_TEST
+
+/* No input of the agent changes here, only what it is told along the way. */
+START_TEST(a_tool_that_now_says_something_else_is_a_mismatch)
+{
+    shop *s = shop_open(1, (shop_extras){0});
+    program *p = &s->program;
+    program_write(p, "policy", "Refund it");
+    program_write(p, "p.yaml",
+                  "providers: {main: {type: vllm, baseUrl: '${env.SERVER}/v1', model: m}}\n"
+                  "tools: {refund: {uses: file/read, parameters: [{name: order, type: int}],\n"
+                  "                 with: {path: policy}}}\n"
+                  "nodes: {clerk: {uses: ai/agent, with: {input: Ticket 1}}}");
+    PROGRAM_RUN(p, "run", "p.yaml", "--record", "r.json");
+    reword(p);
+    PROGRAM_RUN(p, "run", "p.yaml", "--replay", "r.json");
+    assert_exit("the same file", p, 0);
+    program_write(p, "policy", "Refuse it");
+    PROGRAM_RUN(p, "run", "p.yaml", "--replay", "r.json");
+    assert_contains("another file", buf_str(&p->err), "replay_mismatch");
+    shop_close(s);
+}
+END_TEST
+
 START_TEST(programs_are_replayed_and_files_are_read_anew)
 {
     program p = program_open();
@@ -130,7 +196,7 @@ START_TEST(a_file_that_is_no_recording_is_refused)
 }
 END_TEST
 
-/* The form of the fixture must never change. Its requests follow what the nodes send. */
+/* The fixture must never change. Its requests are worded as no release words them. */
 START_TEST(a_recording_of_version_1_replays_and_outlasts_a_missing_key)
 {
     shop *s = shop_open(1, (shop_extras){0});
@@ -150,6 +216,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_replay_needs_no_key_and_no_server, 0, 2);
     tcase_add_test(tests, a_miss_shows_what_differed);
+    add_table_test(tests, only_the_users_changes_are_a_mismatch_after_an_upgrade, upgrades);
+    tcase_add_test(tests, a_tool_that_now_says_something_else_is_a_mismatch);
     tcase_add_test(tests, programs_are_replayed_and_files_are_read_anew);
     add_table_test(tests, a_file_that_is_no_recording_is_refused, files);
     tcase_add_test(tests, a_recording_of_version_1_replays_and_outlasts_a_missing_key);

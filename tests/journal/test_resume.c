@@ -303,7 +303,7 @@ START_TEST(what_is_no_journal_is_left_alone)
 }
 END_TEST
 
-/* It holds row 1, ended, and row 2 up to its last model call. */
+/* It holds row 1, ended, and row 2 up to its last model call, worded as no release words it. */
 START_TEST(a_journal_of_version_1_still_resumes)
 {
     shop *s = shop_open(3, (shop_extras){0});
@@ -314,7 +314,7 @@ START_TEST(a_journal_of_version_1_still_resumes)
     PROGRAM_RUN(&s->program, BATCH);
     assert_file_done("version 1", &s->program, ".stdout", 3);
     assert_counts("ended", s, 1, "0 0 0");
-    ck_assert_int_eq(s->counts[2][STEP_REFUND], 0);
+    assert_counts("begun", s, 2, "0 0 1");
     buf_free(&sql);
     shop_close(s);
 }

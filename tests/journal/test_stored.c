@@ -1,4 +1,5 @@
 /* What is stored comes back byte for byte, and has no secret in it. */
+#include "runner/journal/basis.h"
 #include "runner/journal/take.h"
 #include "support/random.h"
 #include "support/test.h"
@@ -104,8 +105,30 @@ START_TEST(a_url_loses_its_password_and_keys)
 }
 END_TEST
 
+static uint64_t basis_of(const char *target, const char *body)
+{
+    deed call = {.kind = TENON_OPERATION_MODEL};
+    buf_puts(&call.target, target);
+    buf_puts(&call.body, body);
+    uint64_t digest = basis_digest(&(basis){.given = 1}, &call);
+    deed_free(&call);
+    return digest;
+}
+
+START_TEST(a_reply_answers_no_call_of_another_kind)
+{
+    uint64_t turn = basis_of("a /chat", "{\"messages\":[{},{},{}]}");
+    ck_assert(turn == basis_of("a /chat", "{\"messages\":[{},{},{\"a\":1}],\"stop\":[\"x\"]}"));
+    ck_assert(turn != basis_of("a /chat", "{\"messages\":[{},{}]}"));
+    ck_assert(turn != basis_of("a /chat", "{\"messages\":[{},{},{}],\"tools\":[{}]}"));
+    ck_assert(turn != basis_of("b /chat", "{\"messages\":[{},{},{}]}"));
+    ck_assert_uint_eq(basis_of("a /chat", "no JSON"), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_reply_answers_no_call_of_another_kind);
     tcase_add_test(tests, masking_hides_secrets_and_is_undone_exactly);
     tcase_add_test(tests, a_reply_survives_a_recording);
     add_table_test(tests, a_variable_is_secret_by_its_name_or_its_look, variables);

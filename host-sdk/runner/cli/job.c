@@ -244,6 +244,8 @@ tenon_status job_begin(job *j, const char *part, uint64_t digest, tenon_error *e
             mask_add(secrets, read->variable, read->value);
     if (secrets->memory.failed)
         return error_no_memory(err);
+    if (j->oversight.recording || option(j, OPTION_JOURNAL))
+        fingerprint_steps(j->app->pipeline);
     tenon_status status = j->max_cost > 0 ? require_prices(j->app->pipeline, err) : TENON_OK;
     return !status && option(j, OPTION_JOURNAL) ? open_journal(j, part, digest, err) : status;
 }

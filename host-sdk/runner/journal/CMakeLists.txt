@@ -1,2 +1,2 @@
 target_sources(tenon_runner PRIVATE
-    deed.c fingerprint.c journal.c mask.c overseer.c recording.c take.c)
+    basis.c deed.c fingerprint.c journal.c mask.c overseer.c recording.c take.c)

@@ -11,6 +11,7 @@ typedef struct deed {
     tenon_operation_kind kind;
     uint32_t number;
     bool repeatable;
+    uint64_t basis; /* of a model call, or 0: see basis.h */
     buf path;
     buf target;
     buf settings;

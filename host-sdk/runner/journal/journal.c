@@ -16,7 +16,7 @@ static const char tables[] =
     "CREATE TABLE operations (id INTEGER PRIMARY KEY, row INTEGER NOT NULL, path TEXT NOT NULL,"
     " kind TEXT NOT NULL, number INTEGER NOT NULL, digest INTEGER NOT NULL, pass INTEGER NOT NULL,"
     " ended INTEGER NOT NULL, setback INTEGER NOT NULL, status INTEGER, retryable INTEGER,"
-    " data TEXT, meta TEXT, code TEXT, message TEXT, details TEXT);"
+    " data TEXT, meta TEXT, code TEXT, message TEXT, details TEXT, basis INTEGER);"
     "CREATE INDEX places ON operations (row, path);"
     "CREATE TABLE rows (row INTEGER PRIMARY KEY, inputs INTEGER NOT NULL, line TEXT NOT NULL,"
     " digest INTEGER NOT NULL, failed INTEGER NOT NULL, may_retry INTEGER NOT NULL,"
@@ -52,19 +52,23 @@ static const char *const queries[QUERY_COUNT] = {
     [LAST_PASS] = "SELECT max(pass) FROM operations",
     [BIND] = "INSERT INTO job VALUES (?, ?) ON CONFLICT DO UPDATE SET part = part RETURNING digest",
     /* By what it asks rather than by its number, which a refused request would have shifted. */
-    [FIND] = "SELECT id, digest = ?5, ended, status, retryable, data, meta, code, message, details"
+    [FIND] = "SELECT id, digest = ?5 OR ?7, ended, status, retryable, data, meta, code, message,"
+             " details"
              " FROM operations WHERE row = ?1 AND path = ?2 AND kind = ?3 AND pass < ?6"
-             " AND (digest = ?5 OR (number = ?4 AND NOT ?7))"
+             " AND (digest = ?5 OR (number = ?4 AND NOT ?7) OR (basis = ?8 AND NOT setback))"
              " ORDER BY digest = ?5 DESC, number = ?4 DESC, id LIMIT 1",
     [CLAIM] = "UPDATE operations SET pass = ? WHERE id = ?",
     [PUT_OPERATION] = "REPLACE INTO operations VALUES"
-                      " (nullif(?7, 0), ?1, ?2, ?3, ?4, ?5, ?6, ?8, ?9, ?, ?, ?, ?, ?, ?, ?)",
+                      " (nullif(?7, 0), ?1, ?2, ?3, ?4, ?5, ?6, ?8, ?9, ?, ?, ?, ?, ?, ?, ?,"
+                      " nullif(?, 0))",
     /* One that its run or a caller has built on must stay, or they would take another course. */
     [FORGET_SETBACKS] =
-        "DELETE FROM operations AS o WHERE row = ?1 AND setback AND instr(path || '/', ?2 || '/') "
-        "= 1"
-        " AND NOT EXISTS (SELECT 1 FROM operations WHERE row = ?1 AND id > o.id AND NOT setback"
-        " AND instr(o.path || '/', path || '/') = 1)",
+        "DELETE FROM operations AS o"
+        " WHERE row = ?1 AND setback AND instr(path || '/', ?2 || '/') = 1 AND NOT EXISTS ("
+        " WITH RECURSIVE callers (path) AS (SELECT o.path UNION ALL"
+        " SELECT rtrim(rtrim(path, replace(path, '/', '')), '/') FROM callers WHERE path <> '')"
+        " SELECT 1 FROM callers CROSS JOIN operations USING (path)"
+        " WHERE row = ?1 AND id > o.id AND NOT setback)",
     [DROP_OPERATIONS] = "DELETE FROM operations WHERE row = ?",
     [GET_ROW] = "SELECT inputs, line, digest, failed, may_retry FROM rows WHERE row = ?",
     [PUT_ROW] = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -274,6 +278,7 @@ journal_finding journal_find(deed_result *out, int64_t *entry, journal *j, const
     start(j, FIND);
     bind_deed(j, d);
     bind_number(j, d->repeatable);
+    bind_number(j, d->basis);
     if (!step(j))
         return JOURNAL_UNKNOWN;
     if (!number_at(j, 1))
@@ -305,6 +310,7 @@ static void put_operation(journal *j, int64_t entry, const deed *d, const deed_r
     const buf *texts[] = {&r->data, &r->meta, &r->code, &r->message, &r->details};
     for (size_t i = 0; i < COUNT(texts); i++)
         bind_text(j, buf_str(texts[i]));
+    bind_number(j, d->basis);
     step(j);
 }
 

@@ -32,8 +32,8 @@ typedef enum journal_finding {
     JOURNAL_DIFFERS,   /* another that is not repeatable has its place */
 } journal_finding;
 
-/* Looks among what earlier processes did; each entry is found once. Sets `*entry`, and after
- * JOURNAL_ENDED `*out`. */
+/* Looks among what earlier processes did; each entry is found once. A model's answer is found by
+ * its basis too. Sets `*entry`, and after JOURNAL_ENDED `*out`. */
 journal_finding journal_find(deed_result *out, int64_t *entry, journal *j, const deed *d);
 
 /* Notes that an operation begins, and returns its entry. */

@@ -1,6 +1,7 @@
 #include "runner/journal/overseer.h"
 
 #include "base/utf8.h"
+#include "runner/task.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,11 +13,13 @@ typedef struct watched {
     approval call; /* first, so that `call.next` leads to the next that waits */
     arena memory;
     tenon_operation *operation;
-    const tenon_operation_info *info;
+    tenon_operation_info info; /* its texts last only while it is held */
+    basis *asker;
     uint64_t order;
     deed deed;
     int64_t entry;
     bool waits;
+    bool denied;
     bool for_journal;
     bool for_recording;
 } watched;
@@ -32,8 +35,8 @@ static void watched_free(watched *w)
 
 static void refuse(tenon_operation *operation, const char *code, const char *message)
 {
-    tenon_failure failure = {sizeof failure, .code = code, .message = str_of(message)};
-    tenon_operation_answer(operation, &(tenon_outcome){.failure = &failure});
+    tenon_failure cause = {sizeof cause, .code = code, .message = str_of(message)};
+    tenon_operation_answer(operation, &(tenon_outcome){.failure = &cause});
 }
 
 /* ---- Finding an outcome ---- */
@@ -68,15 +71,16 @@ static void carry_out(const overseer *o, watched *w)
 {
     const oversight *shared = o->shared;
     /* A replay reads the files of today, so that it notices a changed prompt. */
-    recording *r = w->info->kind == TENON_OPERATION_FILE ? NULL : shared->recording;
-    if (w->info->tool_flags & TENON_TOOL_COMPOSED || (!shared->journal && !r)) {
+    recording *r = w->info.kind == TENON_OPERATION_FILE ? NULL : shared->recording;
+    if (w->info.tool_flags & TENON_TOOL_COMPOSED || (!shared->journal && !r)) {
         tenon_operation_perform(w->operation);
         return;
     }
-    if (!deed_describe(&w->deed, o->row, w->info, &shared->secrets)) {
+    if (!deed_describe(&w->deed, o->row, &w->info, &shared->secrets)) {
         refuse(w->operation, "internal", "out of memory");
         return;
     }
+    w->deed.basis = basis_digest(w->asker, &w->deed);
     deed_result known = {0};
     bool answered = shared->journal && consult_journal(&known, shared->journal, w);
     w->for_recording = r && !recording_replays(r);
@@ -125,7 +129,8 @@ static void obey(overseer *o, watched *w, verdict v)
     if (v == VERDICT_NONE)
         return;
     stop_waiting(o, w);
-    if (v == VERDICT_APPROVED)
+    w->denied = v == VERDICT_DENIED;
+    if (!w->denied)
         carry_out(o, w);
     else
         refuse(w->operation, "tool_error", "the user denied this call, so it did not run");
@@ -134,7 +139,7 @@ static void obey(overseer *o, watched *w, verdict v)
 /* The id stands for these very arguments in this very place, so it approves nothing else. */
 static bool describe_call(const overseer *o, watched *w)
 {
-    const tenon_operation_info *info = w->info;
+    const tenon_operation_info *info = &w->info;
     buf text = {0};
     buf_printf(&text, "%" PRIu64 "/%.*s/%" PRIu32 "/%.*s/", o->row, STR_ARG(info->path),
                info->number, STR_ARG(info->target));
@@ -213,7 +218,13 @@ static void *begin(tenon_operation *operation, const tenon_operation_info *info,
         refuse(operation, "internal", "out of memory");
         return NULL;
     }
-    *w = (watched){.operation = operation, .info = info, .order = ++o->begun};
+    task *asker = info->run_user;
+    *w = (watched){
+        .operation = operation,
+        .info = *info,
+        .asker = &asker->basis,
+        .order = ++o->begun,
+    };
     if (info->tool_flags & TENON_TOOL_NEEDS_APPROVAL)
         seek_approval(o, w);
     else
@@ -260,6 +271,8 @@ static void end(void *note, const tenon_outcome *outcome, void *user)
         return;
     if (w->waits)
         stop_waiting(o, w);
+    if (outcome && w->info.kind != TENON_OPERATION_MODEL)
+        basis_learn(w->asker, w->info.number, outcome, w->denied, &o->shared->secrets);
     if (outcome && (w->for_journal || w->for_recording))
         keep(o->shared, w, outcome);
     watched_free(w);

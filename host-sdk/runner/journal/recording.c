@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@ typedef struct offered {
     struct offered *last; /* kept in the first of them */
     const json *request;
     const json *reply;
+    uint64_t basis;
     bool used;
 } offered;
 
@@ -141,6 +143,8 @@ void recording_add(recording *r, const deed *d, uint64_t order, const deed_resul
     text->len = 0;
     buf_putc(text, '{');
     json_put_string(text, "at", buf_str(&place));
+    if (d->basis)
+        buf_printf(text, ",\"basis\":\"%016" PRIx64 "\"", d->basis);
     json_write_key(text, "request");
     take_write_request(text, d);
     json_write_key(text, "reply");
@@ -229,8 +233,12 @@ static tenon_status offer(recording *r, const json *operation, size_t index, ten
     offered *added = arena_alloc(&r->memory, 1, sizeof *added);
     if (!added)
         return error_no_memory(err);
-    *added =
-        (offered){NULL, added, json_get(operation, "request"), json_get(operation, "reply"), false};
+    *added = (offered){
+        .last = added,
+        .request = json_get(operation, "request"),
+        .reply = json_get(operation, "reply"),
+        .basis = strtoull(json_string_copy(json_get(operation, "basis"), &r->memory).ptr, NULL, 16),
+    };
     deed_result trial = {0};
     bool sound = json_is(place, JSON_STRING) && json_is(added->request, JSON_OBJECT) &&
                  take_read_reply(&trial, added->reply);
@@ -325,7 +333,8 @@ void recording_find(deed_result *out, recording *r, const deed *d)
 {
     r->text.len = 0;
     take_write_place(&r->text, d);
-    offered *each = table_get(&r->places, buf_str(&r->text)), *nearest = NULL;
+    offered *each = table_get(&r->places, buf_str(&r->text));
+    offered *nearest = NULL, *reworded = NULL;
     r->text.len = 0;
     take_write_request(&r->text, d);
     const json *asked = r->text.failed ? NULL : json_read(&r->doc, buf_str(&r->text), JSON_STRICT);
@@ -336,11 +345,15 @@ void recording_find(deed_result *out, recording *r, const deed *d)
     for (; each; each = each->next) {
         if (each->used || !json_get(each->request, deed_kind_name(d->kind)))
             continue;
-        if (json_equal(each->request, asked)) {
-            each->used = take_read_reply(out, each->reply);
-            return;
-        }
+        if (json_equal(each->request, asked))
+            break;
         nearest = nearest ? nearest : each;
+        if (!reworded && d->basis && each->basis == d->basis)
+            reworded = each;
     }
-    refuse(out, r, d, asked, nearest);
+    each = each ? each : reworded;
+    if (each)
+        each->used = take_read_reply(out, each->reply);
+    else
+        refuse(out, r, d, asked, nearest);
 }

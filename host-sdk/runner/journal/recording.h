@@ -39,7 +39,8 @@ void recording_supply_secrets(const recording *r, struct mask *secrets);
 void recording_add(recording *r, const struct deed *d, uint64_t order,
                    const struct deed_result *outcome);
 
-/* Sets `*out` to the recorded outcome, each once, or to a "replay_mismatch". */
+/* Sets `*out` to the outcome of the same request or else of one with the same basis, each once, or
+ * to a "replay_mismatch". */
 void recording_find(struct deed_result *out, recording *r, const struct deed *d);
 
 #endif
