@@ -1,9 +1,9 @@
 /* The link to a server that is a child process. */
+#include "base/lifeline.h"
 #include "base/utf8.h"
 #include "runner/mcp/link.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -16,14 +16,14 @@ enum {
     MAX_UNREAD_ANSWERS = 1024 * 1024, /* in bytes, for a server that asks and never reads */
 };
 
-enum { TO_SERVER, FROM_SERVER, LOG, TO_GUARD, PIPE_COUNT };
+enum { TO_SERVER, FROM_SERVER, LOG, PIPE_COUNT };
 
 typedef struct child {
     mcp_link link;
     const mcp_settings *settings;
     mcp_listener listener;
     uv_process_t server;
-    uv_process_t guard;
+    lifeline lifeline;
     uv_pipe_t pipes[PIPE_COUNT];
     uv_timer_t timer;
     int open_handles;
@@ -70,6 +70,7 @@ static void close_handles(child *c)
     for (int i = 0; i < PIPE_COUNT; i++)
         close_once(&c->pipes[i]);
     close_once(&c->timer);
+    lifeline_cut(&c->lifeline);
 }
 
 static void send_kill(uv_timer_t *timer)
@@ -146,8 +147,7 @@ static void on_server_exit(uv_process_t *process, int64_t status, int signal_num
 {
     child *c = process->data;
     kill(-process->pid, SIGKILL); /* whatever it left running */
-    if (!uv_is_closing((uv_handle_t *)&c->guard))
-        uv_process_kill(&c->guard, SIGKILL);
+    lifeline_cut(&c->lifeline);
     c->exited = true;
     c->exit_status = status;
     c->exit_signal = signal_number;
@@ -155,12 +155,6 @@ static void on_server_exit(uv_process_t *process, int64_t status, int signal_num
     if (c->closed)
         close_handles(c);
     note_ending(c);
-}
-
-static void on_guard_exit(uv_process_t *process, int64_t status, int signal_number)
-{
-    (void)status, (void)signal_number;
-    close_once(process);
 }
 
 /* ---- Writing ---- */
@@ -255,51 +249,30 @@ static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *room)
 
 static uv_stdio_container_t pipe_for(child *c, int which)
 {
-    int direction = which == TO_SERVER || which == TO_GUARD ? UV_READABLE_PIPE : UV_WRITABLE_PIPE;
+    int direction = which == TO_SERVER ? UV_READABLE_PIPE : UV_WRITABLE_PIPE;
     return (uv_stdio_container_t){.flags = UV_CREATE_PIPE | direction,
                                   .data.stream = (uv_stream_t *)&c->pipes[which]};
 }
 
 /* It leads a process group, which Ctrl-C does not reach and which can be killed as a whole. */
-static int spawn(child *c, uv_process_t *process, uv_process_options_t *options)
-{
-    options->file = options->args[0];
-    options->flags = UV_PROCESS_DETACHED;
-    int code = uv_spawn(c->timer.loop, process, options);
-    process->data = c;
-    c->open_handles++;
-    if (code)
-        close_once(process);
-    return code;
-}
-
-/* However this process ends, SIGKILL included, the guard's input closes and it kills the server. */
-static void spawn_guard(child *c)
-{
-    char group[16];
-    snprintf(group, sizeof group, "-%d", c->server.pid);
-    char *arguments[] = {"/bin/sh",         "-c",  "read line; kill -s KILL -- \"$1\"",
-                         "tenon-mcp-guard", group, NULL};
-    uv_stdio_container_t input = pipe_for(c, TO_GUARD);
-    spawn(c, &c->guard,
-          &(uv_process_options_t){.exit_cb = on_guard_exit,
-                                  .args = arguments,
-                                  .env = (char *[]){NULL},
-                                  .stdio_count = 1,
-                                  .stdio = &input});
-}
-
 static int spawn_server(child *c)
 {
     uv_stdio_container_t stdio[] = {pipe_for(c, TO_SERVER), pipe_for(c, FROM_SERVER),
                                     pipe_for(c, LOG)};
-    return spawn(c, &c->server,
-                 &(uv_process_options_t){.exit_cb = on_server_exit,
-                                         .args = c->settings->arguments,
-                                         .env = c->settings->environment,
-                                         .cwd = c->settings->folder,
-                                         .stdio_count = COUNT(stdio),
-                                         .stdio = stdio});
+    int code = uv_spawn(c->timer.loop, &c->server,
+                        &(uv_process_options_t){.exit_cb = on_server_exit,
+                                                .file = c->settings->arguments[0],
+                                                .args = c->settings->arguments,
+                                                .env = c->settings->environment,
+                                                .cwd = c->settings->folder,
+                                                .flags = UV_PROCESS_DETACHED,
+                                                .stdio_count = COUNT(stdio),
+                                                .stdio = stdio});
+    c->server.data = c;
+    c->open_handles++;
+    if (code)
+        close_once(&c->server);
+    return code;
 }
 
 mcp_link *mcp_stdio_open(uv_loop_t *loop, const mcp_settings *settings, mcp_listener listener,
@@ -318,7 +291,8 @@ mcp_link *mcp_stdio_open(uv_loop_t *loop, const mcp_settings *settings, mcp_list
         uv_timer_init(loop, &c->timer);
         c->timer.data = c;
         c->open_handles = PIPE_COUNT + 1;
-        code = spawn_server(c);
+        code = lifeline_open(&c->lifeline);
+        code = code ? code : spawn_server(c);
     }
     if (code) {
         buf_printf(problem, "cannot start: %s%s%s: %s", settings->arguments[0],
@@ -328,7 +302,7 @@ mcp_link *mcp_stdio_open(uv_loop_t *loop, const mcp_settings *settings, mcp_list
             close_handles(c);
         return NULL;
     }
-    spawn_guard(c);
+    lifeline_tie(&c->lifeline, c->server.pid);
     uv_read_start((uv_stream_t *)&c->pipes[FROM_SERVER], find_room, on_read);
     uv_read_start((uv_stream_t *)&c->pipes[LOG], find_room, on_read);
     return &c->link;
