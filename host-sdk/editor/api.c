@@ -46,7 +46,7 @@ str call_string(api_call *call, const char *name)
 
 void call_send(api_call *call, unsigned status)
 {
-    keys_hide(&call->api->keys, &call->reply);
+    keys_hide(&call->api->keys, &call->plain_keys, &call->reply);
     if (call->reply.failed || call->memory.failed)
         http_refuse(call->request, MHD_HTTP_INTERNAL_SERVER_ERROR, "out of memory");
     else
@@ -96,6 +96,7 @@ static void follow_route(api *a, http_request *request, const struct route *rout
     if (!request->answered)
         call_send(&call, MHD_HTTP_OK);
     buf_free(&call.reply);
+    plain_keys_free(&call.plain_keys);
     arena_free(&call.memory);
 }
 

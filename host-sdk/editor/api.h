@@ -20,7 +20,8 @@ typedef struct api_call {
     http_request *request;
     const json *body; /* valid for its route */
     arena memory;
-    buf reply; /* sent with status 200, unless the call is refused or streams */
+    plain_keys plain_keys; /* of the pipeline that it names */
+    buf reply;             /* sent with status 200, unless the call is refused or streams */
 } api_call;
 
 void api_answer(api *a, http_request *request);
@@ -35,21 +36,6 @@ bool call_check(api_call *call, tenon_status status, const tenon_error *err);
 
 /* Sends `reply` with the keys hidden. */
 void call_send(api_call *call, unsigned status);
-
-/* A pipeline that a call names: the body's `text` with its keys put back, or else the file's. */
-typedef struct draft {
-    str path; /* as given, with a NUL after it */
-    buf real_path;
-    buf text;
-} draft;
-
-/* Start from {0}, and free it whatever this returns. */
-bool draft_read(draft *out, api_call *call);
-bool draft_learn_keys(const draft *d, api_call *call);
-void draft_free(draft *d);
-
-/* NULL only if memory ran out. */
-pipeline *draft_check(const draft *d, const api *a, fault_list *faults);
 
 /* ---- files.c ---- */
 void answer_list(api_call *call);
@@ -68,7 +54,5 @@ void answer_runs(api_call *call);
 void answer_cancel(api_call *call);
 void answer_approve(api_call *call);
 void answer_deny(api_call *call);
-/* Drops the runs in flight, and ends their streams. */
-void runs_abandon(api *a);
 
 #endif

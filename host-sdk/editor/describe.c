@@ -1,6 +1,6 @@
 /* The calls that describe nodes and pipelines, and run nothing. */
 #include "base/error.h"
-#include "editor/api.h"
+#include "editor/draft.h"
 #include "editor/outline.h"
 #include "runner/catalog.h"
 
@@ -79,27 +79,18 @@ void answer_ports(api_call *call)
     buf_free(&inputs);
 }
 
-pipeline *draft_check(const draft *d, const api *a, fault_list *faults)
-{
-    pipeline_options options = {
-        .check_only = true,
-        .keep_faulty = true,
-        .draft = buf_str(&d->text),
-        .within = a->root,
-    };
-    return pipeline_load(a->host, d->path.ptr, options, faults);
-}
-
 void answer_check(api_call *call)
 {
     draft d = {0};
     if (draft_read(&d, call)) {
         fault_list faults = {0};
         pipeline *p = draft_check(&d, call->api, &faults);
-        buf_puts(&call->reply, "{\"faults\":");
-        faults_write_json(&call->reply, &faults);
-        outline_write(&call->reply, p);
-        buf_putc(&call->reply, '}');
+        if (learn_used_keys(call, p)) {
+            buf_puts(&call->reply, "{\"faults\":");
+            faults_write_json(&call->reply, &faults);
+            outline_write(&call->reply, p);
+            buf_putc(&call->reply, '}');
+        }
         pipeline_free(p);
         faults_free(&faults);
     }

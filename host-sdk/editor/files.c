@@ -1,7 +1,7 @@
 /* Listing, reading and saving pipelines. */
 #include "base/error.h"
 #include "base/utf8.h"
-#include "editor/api.h"
+#include "editor/draft.h"
 #include "editor/folder.h"
 
 #include <inttypes.h>
@@ -16,45 +16,6 @@ static revision revision_of(const buf *bytes)
     revision r;
     snprintf(r.text, sizeof r.text, "%016" PRIx64, str_hash(buf_str(bytes)));
     return r;
-}
-
-bool draft_learn_keys(const draft *d, api_call *call)
-{
-    if (keys_learn_text(&call->api->keys, buf_str(&d->text)))
-        return true;
-    http_refuse(call->request, MHD_HTTP_CONTENT_TOO_LARGE,
-                "a pipeline in the editor may hold %d values that look like keys at most",
-                KEYS_MAX_IN_TEXT);
-    return false;
-}
-
-bool draft_read(draft *out, api_call *call)
-{
-    tenon_error err;
-    out->path = call->body ? call_string(call, "path") : http_query(call->request, "path");
-    str given = call_string(call, "text");
-    tenon_status status = folder_resolve(&out->real_path, call->api->root, out->path, &err);
-    if (!status && !given.ptr) {
-        status = folder_read(&out->text, buf_cstr(&out->real_path), &err);
-        if (!status && !draft_learn_keys(out, call))
-            return false;
-    } else if (!status && !keys_restore(&out->text, &call->api->keys, given)) {
-        status = error_set(&err, TENON_INVALID,
-                           "the text has a hidden key from an earlier `tenon serve`; open the file "
-                           "again, or put ${env.NAME} in its place");
-    }
-    if (!status && (out->text.failed || out->real_path.failed))
-        status = error_no_memory(&err);
-    if (!status && out->text.len > FOLDER_MAX_FILE_BYTES)
-        status = error_set(&err, TENON_LIMIT, "a pipeline in the editor may be %d MiB at most",
-                           FOLDER_MAX_FILE_BYTES >> 20);
-    return call_check(call, status, &err);
-}
-
-void draft_free(draft *d)
-{
-    buf_free(&d->real_path);
-    buf_free(&d->text);
 }
 
 void answer_list(api_call *call)
@@ -76,21 +37,26 @@ static bool require_utf8(api_call *call, const draft *d)
                       &err);
 }
 
-static void write_file(buf *out, const draft *d, bool with_text)
+/* Leaves the object open. */
+static void write_file(buf *out, const draft *d)
 {
     buf_putc(out, '{');
     json_put_string(out, "path", d->path);
     json_put_string(out, "revision", str_of(revision_of(&d->text).text));
-    if (with_text)
-        json_put_string(out, "text", buf_str(&d->text));
-    buf_putc(out, '}');
 }
 
 void answer_read(api_call *call)
 {
     draft d = {0};
-    if (draft_read(&d, call) && require_utf8(call, &d))
-        write_file(&call->reply, &d, true);
+    buf shown = {0};
+    if (draft_read(&d, call) && require_utf8(call, &d)) {
+        keys_hide_in_text(&shown, &call->api->keys, buf_str(&d.text));
+        write_file(&call->reply, &d);
+        json_put_string(&call->reply, "text", buf_str(&shown));
+        buf_putc(&call->reply, '}');
+        call->reply.failed |= shown.failed;
+    }
+    buf_free(&shown);
     draft_free(&d);
 }
 
@@ -116,7 +82,9 @@ void answer_save(api_call *call)
     tenon_error err;
     draft d = {0};
     if (draft_read(&d, call) && require_unchanged(call, &d) &&
-        call_check(call, folder_write(buf_cstr(&d.real_path), buf_str(&d.text), &err), &err))
-        write_file(&call->reply, &d, false);
+        call_check(call, folder_write(buf_cstr(&d.real_path), buf_str(&d.text), &err), &err)) {
+        write_file(&call->reply, &d);
+        buf_putc(&call->reply, '}');
+    }
     draft_free(&d);
 }

@@ -1,5 +1,7 @@
 #include "editor/keys.h"
 
+#include "editor/key_finder.h"
+#include "editor/secret.h"
 #include "json/json.h"
 
 #include <inttypes.h>
@@ -9,11 +11,7 @@
 #include <uv.h>
 
 #define STAND_IN_PREFIX "hidden-key-"
-enum {
-    STAND_IN_LENGTH = sizeof STAND_IN_PREFIX - 1 + 16,
-    SHORTEST_KEY = 8,
-    SHORTEST_DOUBTFUL_KEY = 16,
-};
+enum { STAND_IN_LENGTH = sizeof STAND_IN_PREFIX - 1 + 16 };
 
 typedef struct key {
     struct key *next;
@@ -22,38 +20,14 @@ typedef struct key {
     char stand_in[STAND_IN_LENGTH + 1];
 } key;
 
-/* The length from which a value under this name is taken for a key; 0 if none is. */
-static size_t shortest_key_for(str name)
-{
-    static const char *const endings[] = {"apikey",   "api-key",       "_key",   "token", "secret",
-                                          "password", "authorization", "cookie", "key"};
-    for (size_t i = 0; i < COUNT(endings); i++) {
-        str ending = str_of(endings[i]);
-        /* The last is also how `sortKey` and `issueKey` end. */
-        if (name.len >= ending.len && str_eq_nocase(str_after(name, name.len - ending.len), ending))
-            return i + 1 < COUNT(endings) ? SHORTEST_KEY : SHORTEST_DOUBTFUL_KEY;
-    }
-    return 0;
-}
+/* ---- Learning ---- */
 
-/* A dummy such as "not-needed", or a number, may well stand elsewhere with another meaning. */
-static bool could_be_a_key(str value)
+/* NULL if memory ran out. */
+static const key *learn(keys *k, str value)
 {
-    bool has_letter = false, has_digit = false;
-    for (size_t i = 0; i < value.len; i++) {
-        has_letter |= is_letter(value.ptr[i]);
-        has_digit |= is_digit(value.ptr[i]);
-    }
-    return has_letter && value.len >= (has_digit ? SHORTEST_KEY : SHORTEST_DOUBTFUL_KEY);
-}
-
-static void learn(keys *k, str value)
-{
-    if (!could_be_a_key(value) || table_get(&k->by_value, value))
-        return;
-    key *added = arena_alloc(&k->memory, 1, sizeof *added);
-    if (!added)
-        return;
+    key *added = table_get(&k->by_value, value);
+    if (added || !(added = arena_alloc(&k->memory, 1, sizeof *added)))
+        return added;
     buf escaped = {0};
     uint64_t number = 0;
     json_write_escaped(&escaped, value);
@@ -64,107 +38,189 @@ static void learn(keys *k, str value)
     snprintf(added->stand_in, sizeof added->stand_in, STAND_IN_PREFIX "%016" PRIx64, number);
     k->memory.failed |= !table_put(&k->by_value, added->value, added) ||
                         !table_put(&k->by_stand_in, str_of(added->stand_in), added);
+    if (!is_distinctive(value))
+        return added;
 
-    key **place = &k->longest_first;
+    key **place = &k->distinctive;
     while (*place && (*place)->value.len > value.len)
         place = &(*place)->next;
     added->next = *place;
-    *place = added;
+    return *place = added;
+}
+
+static void note_if_plain(keys *k, plain_keys *plain, const key *known)
+{
+    if (!plain || !known || is_distinctive(known->value))
+        return;
+    for (size_t i = 0; i < plain->count; i++)
+        if (plain->items[i] == known)
+            return;
+    const key **items =
+        (const key **)reallocarray((void *)plain->items, plain->count + 1, sizeof *items);
+    k->memory.failed |= !items;
+    if (items)
+        (plain->items = items)[plain->count++] = known;
+}
+
+typedef struct lesson {
+    keys *keys;
+    plain_keys *plain;
+} lesson;
+
+static void learn_found(str value, void *user)
+{
+    const lesson *l = user;
+    if (value.len)
+        note_if_plain(l->keys, l->plain, learn(l->keys, value));
+}
+
+bool keys_learn_text(keys *k, plain_keys *plain, str text)
+{
+    return find_keys(text, &(key_finder){learn_found, learn_found, &(lesson){k, plain}});
 }
 
 void keys_learn_environment(keys *k)
 {
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
-        if (equals && shortest_key_for(str_between(*entry, equals)))
-            learn(k, str_of(equals + 1));
+        str value = str_of(equals ? equals + 1 : NULL);
+        keys_learn_text(k, NULL, value); /* for the password in a URL */
+        /* PWD and SSH_AUTH_SOCK are paths. */
+        bool is_path = str_starts(value, STR("/")) && access(value.ptr, F_OK) == 0;
+        if (is_distinctive(value) && !is_path && names_secret(str_between(*entry, equals)))
+            learn(k, value);
     }
 }
 
-static str skip_any(str text, const char *characters)
+/* ---- Hiding ---- */
+
+typedef struct marking {
+    str text;
+    bool *is_key; /* for each byte */
+} marking;
+
+static void mark(str found, void *user)
 {
-    while (text.len && strchr(characters, text.ptr[0]))
-        text = str_after(text, 1);
-    return text;
+    const marking *m = user;
+    memset(m->is_key + (found.ptr - m->text.ptr), true, found.len);
 }
 
-static str word_at(str text)
+static void ignore(str value, void *user)
 {
-    size_t length = 0;
-    while (length < text.len && text.ptr[length] > ' ' && !strchr("\"'\\,{}[]", text.ptr[length]))
-        length++;
-    return (str){text.ptr, length};
+    (void)value, (void)user;
 }
 
-/* A YAML anchor, tag or block header, or the scheme in "Bearer abc". */
-static bool comes_before_value(str word)
+void keys_hide_in_text(buf *out, keys *k, str text)
 {
-    return (word.len && strchr("&!|>", word.ptr[0])) || str_eq_nocase(word, STR("Bearer")) ||
-           str_eq_nocase(word, STR("Basic")) || str_eq_nocase(word, STR("Token"));
+    marking m = {text, calloc(text.len + 1, sizeof *m.is_key)};
+    out->failed |= !m.is_key || !find_keys(text, &(key_finder){mark, ignore, &m});
+    for (size_t start = 0, end = 0; start < text.len && !out->failed; start = end) {
+        while (end < text.len && m.is_key[end] == m.is_key[start])
+            end++;
+        str part = {text.ptr + start, end - start};
+        const key *known = m.is_key[start] ? learn(k, part) : NULL;
+        out->failed |= k->memory.failed;
+        buf_add(out, known ? str_of(known->stand_in) : part);
+    }
+    free(m.is_key);
 }
 
-/* Learns the value at the start of `text`, and returns what follows it. */
-static str learn_value(keys *k, str text, size_t shortest)
+/* Whether `at` is the letter of an escape, such as the n of \n. */
+static bool is_escaped(str json_text, const char *at)
 {
-    const str variable = STR("${env.");
-    str word;
-    do {
-        text = skip_any(text, " \t\r\n\"'");
-        word = word_at(text);
-        if (str_starts(text, variable)) {
-            text = str_after(text, variable.len);
-            char name[256];
-            snprintf(name, sizeof name, "%.*s", STR_ARG(word_at(text)));
-            learn(k, str_of(getenv(name)));
-            return text;
+    const char *start = at;
+    while (start > json_text.ptr && start[-1] == '\\')
+        start--;
+    return (at - start) % 2;
+}
+
+static bool is_word_character(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '-';
+}
+
+static bool stands_alone(str json_text, str part)
+{
+    const char *before = part.ptr - 1, *after = str_end(part);
+    return (part.ptr == json_text.ptr || !is_word_character(*before) ||
+            is_escaped(json_text, before)) &&
+           (after == str_end(json_text) || !is_word_character(*after));
+}
+
+static void replace(buf *json_text, const key *hidden)
+{
+    buf changed = {.failed = json_text->failed};
+    str whole = buf_str(json_text), rest = whole;
+    const char *copied = whole.ptr;
+    for (const char *at; (at = str_find(rest, hidden->escaped));) {
+        str found = {at, hidden->escaped.len};
+        bool counts =
+            !is_escaped(whole, at) && (is_distinctive(hidden->value) || stands_alone(whole, found));
+        rest = str_between(counts ? str_end(found) : at + 1, str_end(whole));
+        if (counts) {
+            buf_add(&changed, str_between(copied, at));
+            buf_puts(&changed, hidden->stand_in);
+            copied = rest.ptr;
         }
-        text = str_after(text, word.len);
-    } while (comes_before_value(word));
-    if (str_ends(word, STR(":"))) /* there is no value, and this is the next name */
-        return str_between(word.ptr, str_end(text));
-    if (word.len >= shortest && !str_ends(word, STR("$")))
-        learn(k, word);
-    return text;
-}
-
-bool keys_learn_text(keys *k, str text)
-{
-    const size_t limit = k->by_value.count + KEYS_MAX_IN_TEXT + 1;
-    for (size_t at = 0; at < text.len && k->by_value.count < limit; at++) {
-        if (text.ptr[at] != ':' && text.ptr[at] != '=')
-            continue;
-        str name = {text.ptr, at};
-        while (name.len && strchr("\"' ", name.ptr[name.len - 1]))
-            name.len--;
-        size_t shortest = shortest_key_for(name);
-        if (shortest)
-            at = text.len - learn_value(k, str_after(text, at + 1), shortest).len - 1;
     }
-    return k->by_value.count < limit;
-}
-
-static void replace(buf *text, str old, str new)
-{
-    buf changed = {.failed = text->failed};
-    str rest = buf_str(text);
-    for (const char *at; (at = str_find(rest, old));) {
-        buf_add(&changed, str_between(rest.ptr, at));
-        buf_add(&changed, new);
-        rest = str_between(at + old.len, str_end(rest));
-    }
-    if (rest.len == text->len)
+    if (copied == whole.ptr)
         return;
-    buf_add(&changed, rest);
-    buf_free(text);
-    *text = changed;
+    buf_add(&changed, str_between(copied, str_end(whole)));
+    buf_free(json_text);
+    *json_text = changed;
 }
 
-void keys_hide(const keys *k, buf *json_text)
+/* Copies the text from `*copied` up to the end of the last string of a failure within `value`. */
+static void hide_in_failures(buf *out, const char **copied, const plain_keys *plain,
+                             const json *value, bool is_failure)
+{
+    if (is_failure && json_is(value, JSON_STRING)) {
+        buf words = {0};
+        buf_add(&words, json_inner(value));
+        for (size_t i = 0; i < plain->count; i++)
+            replace(&words, plain->items[i]);
+        buf_add(out, str_between(*copied, json_inner(value).ptr));
+        buf_add(out, buf_str(&words));
+        out->failed |= words.failed;
+        *copied = str_end(json_inner(value));
+        buf_free(&words);
+    }
+    JSON_EACH (child, value) {
+        const json *name = json_is(value, JSON_OBJECT) ? json_key(child) : NULL;
+        hide_in_failures(out, copied, plain, child,
+                         is_failure || json_string_is(name, "message") ||
+                             json_string_is(name, "details") || json_string_is(name, "reason") ||
+                             (json_string_is(name, "error") && json_is(child, JSON_STRING)));
+    }
+}
+
+static void hide_plain(const plain_keys *plain, buf *json_text)
+{
+    json_doc doc = {0};
+    str whole = buf_str(json_text);
+    const char *copied = whole.ptr;
+    const json *root = json_read(&doc, whole, JSON_ENVELOPE);
+    buf changed = {.failed = !root};
+    hide_in_failures(&changed, &copied, plain, root, false);
+    buf_add(&changed, str_between(copied, str_end(whole)));
+    json_doc_free(&doc);
+    buf_free(json_text);
+    *json_text = changed;
+}
+
+void keys_hide(const keys *k, const plain_keys *plain, buf *json_text)
 {
     json_text->failed |= k->memory.failed;
-    for (const key *each = k->longest_first; each && !json_text->failed; each = each->next)
-        replace(json_text, each->escaped, str_of(each->stand_in));
+    for (const key *each = k->distinctive; each && !json_text->failed; each = each->next)
+        replace(json_text, each);
+    bool has_plain = false;
+    for (size_t i = 0; i < plain->count && !has_plain; i++)
+        has_plain = str_find(buf_str(json_text), plain->items[i]->escaped);
+    if (has_plain && !json_text->failed)
+        hide_plain(plain, json_text);
 }
+
+/* ---- Restoring ---- */
 
 static bool is_stand_in(str text)
 {
@@ -174,7 +230,7 @@ static bool is_stand_in(str text)
     return at == STAND_IN_LENGTH;
 }
 
-bool keys_restore(buf *out, const keys *k, str text)
+bool keys_restore(buf *out, keys *k, plain_keys *plain, str text)
 {
     for (const char *at; (at = str_find(text, STR(STAND_IN_PREFIX)));) {
         buf_add(out, str_between(text.ptr, at));
@@ -183,11 +239,18 @@ bool keys_restore(buf *out, const keys *k, str text)
         const key *known = table_get(&k->by_stand_in, written);
         if (!known && written.len == STAND_IN_LENGTH)
             return false;
+        note_if_plain(k, plain, known);
         buf_add(out, known ? known->value : written);
         text = str_after(text, written.len);
     }
     buf_add(out, text);
     return true;
+}
+
+void plain_keys_free(plain_keys *plain)
+{
+    free((void *)plain->items);
+    *plain = (plain_keys){0};
 }
 
 void keys_free(keys *k)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "editor/api.h"
 #include "editor/guard.h"
+#include "editor/live_run.h"
 #include "editor/page.h"
 #include "runner/cli/app.h"
 
@@ -92,7 +93,7 @@ static int serve(app *a)
     if (!failed) {
         announce(a, &e, address, http_port(server));
         app_wait(a, stop, a);
-        runs_abandon(&e.api);
+        live_runs_abandon(&e.api);
         http_close(server);
     }
     keys_free(&e.api.keys);

@@ -16,13 +16,17 @@ typedef struct pipeline_options {
     bool report;
     /* Unless its `ptr` is NULL, the text to take in place of the file's, which need not exist. */
     str draft;
-    /* With `check_only`: it is returned in spite of errors, to be described as far as it can be. */
+    /* With `check_only` or `leave_servers`: it is returned in spite of errors, to be described. */
     bool keep_faulty;
     /* Unless empty, the real path, ending in "/", of the folder that the files it uses must be in.
      */
     str within;
     /* What is being recorded or replayed, or NULL. It outlives the pipeline. */
     struct recording *recording;
+    /* Its MCP servers are not started, and it is not to be run if it has any: see mcp/launch.h. */
+    bool leave_servers;
+    /* An earlier load of the same files, whose launched servers it uses. That one outlives it. */
+    const pipeline *servers_from;
 } pipeline_options;
 
 /* Loads a file and those that it uses. Returns NULL if that added an error to `faults`. */

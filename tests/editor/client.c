@@ -95,6 +95,27 @@ const char *client_draft(client *c, const char *text, const char *more)
     return kept.ptr;
 }
 
+int client_save(client *c, const char *text, const char *revision)
+{
+    char more[64] = "";
+    if (revision)
+        snprintf(more, sizeof more, "\"revision\":\"%s\"", revision);
+    return client_call(c, "PUT", "/api/pipeline", client_draft(c, text, more));
+}
+
+void client_assert_file(client *c, const char *name, const char *want)
+{
+    buf text = {0};
+    program_read(&text, &c->program, name);
+    assert_text(name, buf_str(&text), want);
+    buf_free(&text);
+}
+
+int client_read(client *c)
+{
+    return client_call(c, "GET", "/api/pipeline?path=p.yaml", NULL);
+}
+
 const char *client_string(client *c, const char *pointer)
 {
     const json *root = NULL;

@@ -33,6 +33,11 @@ int client_call(client *c, const char *method, const char *target, const char *b
 /* A body with the path "p.yaml", the text, and `more`, which is JSON members or "". */
 const char *client_draft(client *c, const char *text, const char *more);
 
+/* These read and save "p.yaml". `revision` is NULL for a new file. */
+int client_read(client *c);
+int client_save(client *c, const char *text, const char *revision);
+void client_assert_file(client *c, const char *name, const char *want);
+
 /* The string at a JSON Pointer in the last reply. It lasts until client_stop. */
 const char *client_string(client *c, const char *pointer);
 

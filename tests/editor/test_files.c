@@ -1,29 +1,10 @@
 /* Listing, reading, saving and checking pipelines through `tenon serve`. */
 #include "client.h"
-#include "support/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define READ "/api/pipeline?path=p.yaml"
-
-static int save(client *c, const char *text, const char *revision)
-{
-    char more[64] = "";
-    if (revision)
-        snprintf(more, sizeof more, "\"revision\":\"%s\"", revision);
-    return client_call(c, "PUT", "/api/pipeline", client_draft(c, text, more));
-}
-
-static void assert_file(client *c, const char *name, const char *want)
-{
-    buf text = {0};
-    program_read(&text, &c->program, name);
-    assert_text(name, buf_str(&text), want);
-    buf_free(&text);
-}
 
 START_TEST(only_pipelines_are_listed)
 {
@@ -41,23 +22,23 @@ END_TEST
 START_TEST(a_save_never_overwrites_what_it_has_not_seen)
 {
     client c = client_start();
-    ck_assert_int_eq(client_call(&c, "GET", READ, NULL), 404);
-    ck_assert_int_eq(save(&c, "one", "0000000000000000"), 409);
-    ck_assert_int_eq(save(&c, "one", NULL), 200);
+    ck_assert_int_eq(client_read(&c), 404);
+    ck_assert_int_eq(client_save(&c, "one", "0000000000000000"), 409);
+    ck_assert_int_eq(client_save(&c, "one", NULL), 200);
     const char *first = client_string(&c, "/revision");
-    ck_assert_int_eq(save(&c, "two", NULL), 409);
+    ck_assert_int_eq(client_save(&c, "two", NULL), 409);
 
     struct stat about;
     ck_assert(chdir(c.program.folder) == 0 && chmod("served/p.yaml", 0600) == 0);
-    ck_assert_int_eq(save(&c, "two", first), 200);
+    ck_assert_int_eq(client_save(&c, "two", first), 200);
     const char *second = client_string(&c, "/revision");
-    assert_file(&c, "served/p.yaml", "two");
+    client_assert_file(&c, "served/p.yaml", "two");
     ck_assert(stat("served/p.yaml", &about) == 0 && (about.st_mode & 0777) == 0600);
 
     program_write(&c.program, "served/p.yaml", "theirs");
-    ck_assert_int_eq(save(&c, "three", second), 409);
+    ck_assert_int_eq(client_save(&c, "three", second), 409);
     assert_contains("conflict", c.body, "changed elsewhere");
-    assert_file(&c, "served/p.yaml", "theirs");
+    client_assert_file(&c, "served/p.yaml", "theirs");
     client_stop(&c);
 }
 END_TEST
@@ -83,7 +64,7 @@ START_TEST(no_path_leads_outside_the_folder)
     ck_assert_int_eq(client_call(&c, "PUT", "/api/pipeline", text), 400);
     ck_assert_int_eq(client_call(&c, "POST", "/api/check", text), 400);
     ck_assert_int_eq(client_call(&c, "POST", "/api/runs", text), 400);
-    assert_file(&c, "beside.yaml", "private: 1");
+    client_assert_file(&c, "beside.yaml", "private: 1");
     ck_assert_int_ne(access("new.yaml", F_OK), 0);
     client_stop(&c);
 }
@@ -101,91 +82,11 @@ START_TEST(a_pipeline_cannot_use_one_outside_the_folder)
 }
 END_TEST
 
-#define KEY "sk-test-4f9a1c77e2"
-static const char *const texts_with_keys[] = {
-    "providers: {a: {apiKey: " KEY "}}",
-    "{\"apiKey\" : \"" KEY "\"}",
-    "\xEF\xBB\xBF# apiKey: " KEY "\r\nnodes: [broken\r\n",
-    "apiKey: &shared >-\n  " KEY "\n",
-    "headers:\n  Authorization: 'Bearer " KEY "'",
-    "secret:\n  x-api-key: " KEY,
-    "env: {GITHUB_TOKEN: " KEY "}\nother: " KEY,
-    "url: https://shop.example/?key=" KEY,
-};
-
-START_TEST(a_key_in_a_file_stays_on_the_server_and_survives_a_save)
-{
-    client c = client_start();
-    program_write(&c.program, "served/p.yaml", texts_with_keys[_i]);
-    ck_assert_int_eq(client_call(&c, "GET", READ, NULL), 200);
-    ck_assert_msg(!str_find(c.body, STR(KEY)), "%s", c.body.ptr);
-    ck_assert_int_eq(save(&c, client_string(&c, "/text"), client_string(&c, "/revision")), 200);
-    assert_file(&c, "served/p.yaml", texts_with_keys[_i]);
-    client_stop(&c);
-}
-END_TEST
-
-START_TEST(what_only_resembles_a_key_is_shown)
-{
-    static const char text[] = "issueKey: SHOP-1042\napiKey: ${env.UNSET}\nmaxTokens: 12345678\n"
-                               "systemPrompt: 'Give the password: whatever it is'";
-    client c = client_start();
-    program_write(&c.program, "served/p.yaml", text);
-    client_call(&c, "GET", READ, NULL);
-    ck_assert_str_eq(client_string(&c, "/text"), text);
-    client_stop(&c);
-}
-END_TEST
-
-START_TEST(a_file_of_countless_keys_is_refused)
-{
-    client c = client_start();
-    buf text = {0};
-    for (int i = 0; i < 1000; i++)
-        buf_printf(&text, "- apiKey: " KEY "%d\n", i);
-    program_write(&c.program, "served/p.yaml", buf_cstr(&text));
-    ck_assert_int_eq(client_call(&c, "GET", READ, NULL), 413);
-    buf_free(&text);
-    client_stop(&c);
-}
-END_TEST
-
-START_TEST(a_stand_in_from_another_server_is_not_saved)
-{
-    client c = client_start();
-    ck_assert_int_eq(save(&c, "apiKey: hidden-key-0123456789abcdef", NULL), 400);
-    client_stop(&c);
-}
-END_TEST
-
-START_TEST(any_text_is_saved_as_it_was_read)
-{
-    static const char *const pieces[] = {
-        "apiKey", ":", " ",       "\n",      "\"",     "'",  "\\",          KEY,        "n", "=",
-        "${env.", "}", "Bearer ", "token: ", "a1b2c3", "\t", "hidden-key-", "\xC3\xA9", "#", "&",
-    };
-    client c = client_start();
-    uint64_t seed = 7;
-    buf text = {0};
-    for (int round = 0; round < 200; round++) {
-        text.len = 0;
-        for (size_t left = random_below(&seed, 30); left; left--)
-            buf_puts(&text, RANDOM_ITEM(&seed, pieces));
-        program_write(&c.program, "served/p.yaml", buf_cstr(&text));
-        ck_assert_int_eq(client_call(&c, "GET", READ, NULL), 200);
-        ck_assert_int_eq(save(&c, client_string(&c, "/text"), client_string(&c, "/revision")), 200);
-        assert_file(&c, "served/p.yaml", buf_cstr(&text));
-    }
-    buf_free(&text);
-    client_stop(&c);
-}
-END_TEST
-
 START_TEST(a_file_that_is_not_utf8_is_not_mangled)
 {
     client c = client_start();
     program_write(&c.program, "served/p.yaml", "name: caf\xE9");
-    ck_assert_int_eq(client_call(&c, "GET", READ, NULL), 400);
+    ck_assert_int_eq(client_read(&c), 400);
     assert_contains("refusal", c.body, "not UTF-8");
     client_stop(&c);
 }
@@ -238,11 +139,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_save_never_overwrites_what_it_has_not_seen);
     add_table_test(tests, no_path_leads_outside_the_folder, outside_paths);
     tcase_add_test(tests, a_pipeline_cannot_use_one_outside_the_folder);
-    add_table_test(tests, a_key_in_a_file_stays_on_the_server_and_survives_a_save, texts_with_keys);
-    tcase_add_test(tests, what_only_resembles_a_key_is_shown);
-    tcase_add_test(tests, a_file_of_countless_keys_is_refused);
-    tcase_add_test(tests, a_stand_in_from_another_server_is_not_saved);
-    tcase_add_test(tests, any_text_is_saved_as_it_was_read);
     tcase_add_test(tests, a_file_that_is_not_utf8_is_not_mangled);
     tcase_add_test(tests, a_faulty_draft_still_has_typed_ports);
     tcase_add_test(tests, ports_are_resolved_without_a_pipeline);

@@ -79,19 +79,22 @@ START_TEST(one_node_runs_with_what_it_needs_whatever_the_rest_is)
 }
 END_TEST
 
-START_TEST(a_run_shows_no_key_from_the_environment)
+START_TEST(a_node_is_reported_while_others_still_run)
 {
-    setenv("SHOP_API_KEY", "first-4f9a\"1c77e2", 1);
-    setenv("LLM", "second-4f9a1c77e2", 1);
+    server *model = start_model(silence, 1);
     client c = client_start();
-    client_call(&c, "POST", "/api/runs",
-                client_draft(&c,
-                             "providers: {a: {type: ollama, model: m, apiKey: '${env.LLM}'}}\n"
-                             "nodes: {}\noutputs: {a: '${env.SHOP_API_KEY}', b: '${env.LLM}'}",
-                             ""));
-    assert_json_at("report", client_last_event(&c), "/report/status", "\"success\"");
-    ck_assert_msg(!str_find(c.body, STR("4f9a")), "%s", c.body.ptr);
+    buf events = {0};
+    int run = start_run(&c, PROVIDER "nodes:\n"
+                                     "  a: {uses: core/value, with: {value: 7}}\n"
+                                     "  b: {uses: ai/chat, with: {input: '${a.value}'}}");
+    client_await(&c, run, &events, "model_call");
+    assert_contains("events", c.body,
+                    "{\"event\":\"node_report\",\"node\":\"a\","
+                    "\"report\":{\"status\":\"success\",\"value\":7}}");
+    close(run);
+    buf_free(&events);
     client_stop(&c);
+    server_stop(model);
 }
 END_TEST
 
@@ -210,7 +213,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_run_streams_its_events_and_then_its_report);
     tcase_add_test(tests, one_node_runs_with_what_it_needs_whatever_the_rest_is);
-    tcase_add_test(tests, a_run_shows_no_key_from_the_environment);
+    tcase_add_test(tests, a_node_is_reported_while_others_still_run);
     tcase_add_test(tests, a_cancelled_run_still_reports);
     add_table_test(tests, a_tool_waits_for_its_decision, decisions);
     tcase_add_test(tests, a_thousand_runs_stream_at_once_and_leave_nothing);

@@ -3,17 +3,11 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "runner/journal/recording.h"
-#include "runner/mcp/worker.h"
 #include "runner/model.h"
 
-#define SEPARATOR "__"
+#include <uv.h>
 
-struct mcp_servers {
-    mcp_worker *worker; /* NULL unless the servers are in use */
-    size_t file_number;
-    size_t count;
-    mcp_settings items[];
-};
+#define SEPARATOR "__"
 
 typedef struct served_tool {
     const struct mcp_servers *servers;
@@ -27,9 +21,14 @@ static bool is_served_by(const mcp_settings *server, str tool)
            str_starts(str_after(tool, server->name.len), STR(SEPARATOR));
 }
 
+static const json *section_of(const pipeline *p)
+{
+    return json_get(p->source.root, "mcpServers");
+}
+
 void mcp_read_servers(pipeline *p, size_t file_number)
 {
-    const json *section = json_get(p->source.root, "mcpServers");
+    const json *section = section_of(p);
     if (!source_expect(&p->source, section, JSON_OBJECT, "a map from names to servers"))
         return;
     struct mcp_servers *all =
@@ -53,8 +52,14 @@ void mcp_read_servers(pipeline *p, size_t file_number)
 
 void mcp_free(pipeline *p)
 {
-    if (p->mcp)
-        mcp_worker_free(p->mcp->worker);
+    if (!p->mcp || p->mcp->borrowed)
+        return;
+    mcp_worker_free(p->mcp->worker);
+    p->mcp->worker = NULL;
+    for (size_t i = 0; p->mcp->listings && i < p->mcp->count; i++) {
+        buf_free(&p->mcp->listings[i].tools);
+        buf_free(&p->mcp->listings[i].problem);
+    }
 }
 
 static void call_tool(tenon_call *call, str arguments, void *user)
@@ -233,8 +238,9 @@ static void add_listed(pipeline *p, size_t index, str list, const table *hooks)
     buf_free(&left_out);
 }
 
-static void take_listing(pipeline *p, size_t index, mcp_listing *listing, const table *hooks)
+static void take_listing(pipeline *p, size_t index, const table *hooks)
 {
+    const mcp_listing *listing = p->mcp->listings ? &p->mcp->listings[index] : &(mcp_listing){0};
     const mcp_settings *server = &p->mcp->items[index];
     recording *record = p->options.recording;
     buf name = {0};
@@ -252,29 +258,66 @@ static void take_listing(pipeline *p, size_t index, mcp_listing *listing, const 
         add_listed(p, index, list, hooks);
     }
     buf_free(&name);
-    buf_free(&listing->tools);
-    buf_free(&listing->problem);
 }
 
-static bool fetch_listings(pipeline *p, mcp_listing *out)
+tenon_status mcp_start(pipeline *p, mcp_signal listed, tenon_error *err)
+{
+    struct mcp_servers *all = p->mcp;
+    all->listings = arena_alloc(&p->memory, all->count, sizeof *all->listings);
+    tenon_status status = all->listings
+                              ? mcp_worker_start(&all->worker, all->items, all->count, err)
+                              : error_no_memory(err);
+    if (!status)
+        mcp_worker_list(all->worker, all->listings, listed);
+    return status;
+}
+
+static void post(void *semaphore)
+{
+    uv_sem_post(semaphore);
+}
+
+static bool start_and_wait(pipeline *p)
 {
     tenon_error err;
-    tenon_status status = mcp_worker_start(&p->mcp->worker, p->mcp->items, p->mcp->count, &err);
+    uv_sem_t listed;
+    uv_sem_init(&listed, 0);
+    tenon_status status = mcp_start(p, (mcp_signal){post, &listed}, &err);
     if (status)
-        source_error(&p->source, json_get(p->source.root, "mcpServers"), status, &err);
-    else
-        mcp_worker_list(p->mcp->worker, out);
+        source_error(&p->source, section_of(p), status, &err);
+    for (size_t i = 0; !status && i < p->mcp->count; i++)
+        uv_sem_wait(&listed);
+    uv_sem_destroy(&listed);
     return !status;
+}
+
+static bool borrow(pipeline *p)
+{
+    const pipeline *earlier = p->options.servers_from;
+    while (earlier && !str_eq(earlier->identity, p->identity))
+        earlier = earlier->next_file;
+    if (!earlier || !earlier->mcp ||
+        !str_eq(json_text(section_of(earlier)), json_text(section_of(p)))) {
+        source_fault(&p->source, section_of(p), "this changed while the servers were starting");
+        return false;
+    }
+    p->mcp->worker = earlier->mcp->worker;
+    p->mcp->listings = earlier->mcp->listings;
+    return p->mcp->borrowed = true;
 }
 
 void mcp_add_tools(pipeline *p)
 {
-    mcp_listing *listings = p->mcp ? pipeline_alloc(p, p->mcp->count, sizeof *listings) : NULL;
-    if (!listings || (!recording_replays(p->options.recording) && !fetch_listings(p, listings)))
+    if (!p->mcp || p->options.leave_servers) {
+        mcp_add_stand_ins(p);
+        return;
+    }
+    if (!recording_replays(p->options.recording) &&
+        !(p->options.servers_from ? borrow(p) : start_and_wait(p)))
         return;
     table hooks = {0};
     visit_names(p, TENON_PORT_HOOK, note_hook, &hooks);
     for (size_t i = 0; i < p->mcp->count; i++)
-        take_listing(p, i, &listings[i], &hooks);
+        take_listing(p, i, &hooks);
     table_free(&hooks);
 }

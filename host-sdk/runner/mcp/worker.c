@@ -20,6 +20,7 @@ typedef struct order {
     const json *tool;
     buf arguments;
     mcp_listing *listing;
+    mcp_signal listed;
     size_t pages;
 } order;
 
@@ -28,11 +29,11 @@ struct mcp_worker {
     size_t count;
     pthread_t thread;
     uv_async_t bell;
-    uv_sem_t listed;
 
     pthread_mutex_t lock;
     STAILQ_HEAD(, order) orders;
     bool stopping;
+    mcp_signal stopped;
 
     /* The thread's own, once it runs. */
     uv_loop_t loop;
@@ -103,7 +104,7 @@ static void take_page(void *user, const json *result, str problem)
     const secrets *hidden = &o->worker->servers[o->server].secrets;
     secrets_blank(hidden, &listing->tools, SECRET_IN_SUCCESS);
     secrets_blank(hidden, &listing->problem, SECRET_IN_FAILURE);
-    uv_sem_post(&o->worker->listed);
+    o->listed.raise(o->listed.user);
     order_free(o);
 }
 
@@ -113,17 +114,15 @@ static void run_list(order *o)
     ask_for_page(o, NULL);
 }
 
-void mcp_worker_list(mcp_worker *w, mcp_listing *out)
+void mcp_worker_list(mcp_worker *w, mcp_listing *out, mcp_signal listed)
 {
-    size_t due = 0;
     for (size_t i = 0; i < w->count; i++) {
-        if (place((order){.run = run_list, .worker = w, .server = i, .listing = &out[i]}))
-            due++;
-        else
-            out[i].tools.failed = true;
+        if (place((order){
+                .run = run_list, .worker = w, .server = i, .listing = &out[i], .listed = listed}))
+            continue;
+        out[i].tools.failed = true;
+        listed.raise(listed.user);
     }
-    while (due--)
-        uv_sem_wait(&w->listed);
 }
 
 /* ---- Calling tools ---- */
@@ -245,7 +244,10 @@ static void *work(void *worker)
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, NULL);
-    run_to_end(worker);
+    mcp_worker *w = worker;
+    run_to_end(w);
+    if (w->stopped.raise)
+        w->stopped.raise(w->stopped.user);
     return NULL;
 }
 
@@ -288,7 +290,6 @@ static tenon_status start_thread(mcp_worker *w, tenon_error *err)
 
 static void release(mcp_worker *w)
 {
-    uv_sem_destroy(&w->listed);
     pthread_mutex_destroy(&w->lock);
     free(w);
 }
@@ -303,7 +304,6 @@ tenon_status mcp_worker_start(mcp_worker **out, const mcp_settings *servers, siz
     w->count = count;
     STAILQ_INIT(&w->orders);
     pthread_mutex_init(&w->lock, NULL);
-    uv_sem_init(&w->listed, 0);
     int code = uv_loop_init(&w->loop);
     tenon_status status = code ? refused(code, err) : start_thread(w, err);
     if (!status) {
@@ -316,15 +316,23 @@ tenon_status mcp_worker_start(mcp_worker **out, const mcp_settings *servers, siz
     return status;
 }
 
+void mcp_worker_stop(mcp_worker *w, mcp_signal stopped)
+{
+    /* Rung under the lock, as the bell is closed as soon as the thread has seen `stopping`. */
+    pthread_mutex_lock(&w->lock);
+    if (!w->stopping) {
+        w->stopping = true;
+        w->stopped = stopped;
+        uv_async_send(&w->bell);
+    }
+    pthread_mutex_unlock(&w->lock);
+}
+
 void mcp_worker_free(mcp_worker *w)
 {
     if (!w)
         return;
-    /* Rung under the lock, as the bell is closed as soon as the thread has seen `stopping`. */
-    pthread_mutex_lock(&w->lock);
-    w->stopping = true;
-    uv_async_send(&w->bell);
-    pthread_mutex_unlock(&w->lock);
+    mcp_worker_stop(w, (mcp_signal){0});
     pthread_join(w->thread, NULL);
     release(w);
 }
