@@ -262,12 +262,12 @@ static bool is_key_variable(const registry *r, str name)
 }
 
 /* A provider's key stays behind under whatever name it has. */
-static bool is_inherited(const tenon_scope *scope, const char *entry, const json *given)
+static bool is_inherited(const tenon_host *host, const char *entry, const json *given)
 {
     const char *equals = strchrnul(entry, '=');
     str name = str_between(entry, equals);
-    return !json_member(given, name) && !is_key_variable(&scope->host->registry, name) &&
-           !scope_has_secret(scope, str_trim(str_of(*equals ? equals + 1 : equals)));
+    return !json_member(given, name) && !is_key_variable(&host->registry, name) &&
+           !scopes_have_secret(host, str_trim(str_of(*equals ? equals + 1 : equals)));
 }
 
 static char *environment_entry(const json *member, arena *memory)
@@ -283,8 +283,8 @@ static char *environment_entry(const json *member, arena *memory)
 
 static const char *read_environment(process_op *p, str text)
 {
-    tenon_scope *scope = p->op.run->node->scope;
-    const json *given = json_read(&scope->host->doc, text.len ? text : STR("{}"), JSON_STRICT);
+    tenon_host *host = p->op.run->group.host;
+    const json *given = json_read(&host->doc, text.len ? text : STR("{}"), JSON_STRICT);
     if (!json_is(given, JSON_OBJECT))
         return "the environment must be an object of strings";
     size_t count = 0;
@@ -293,7 +293,7 @@ static const char *read_environment(process_op *p, str text)
     char **next = arena_alloc(&p->memory, count + json_count(given) + 1, sizeof *next);
     p->environment = next;
     for (size_t i = 0; i < count && next; i++)
-        if (is_inherited(scope, environ[i], given))
+        if (is_inherited(host, environ[i], given))
             *next++ = (char *)arena_copy(&p->memory, str_of(environ[i])).ptr;
     for (const json *member = json_first(given); member && next; member = json_next(given, member))
         if (!(*next++ = environment_entry(member, &p->memory)))

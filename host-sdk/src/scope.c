@@ -138,10 +138,18 @@ tenon_status scope_find_provider(provider **out, tenon_scope *scope, str name, t
     return type ? add_from_type(out, scope, type, err) : no_such_provider(scope, name, err);
 }
 
-bool scope_has_secret(const tenon_scope *scope, str text)
+static bool scope_has_secret(const tenon_scope *scope, str text)
 {
     for (list_link *link = scope->providers.first; link; link = link->next)
         if (secrets_include(&OWNER(link, provider, link)->secrets, text))
+            return true;
+    return false;
+}
+
+bool scopes_have_secret(const tenon_host *host, str text)
+{
+    for (list_link *link = host->scopes.first; link; link = link->next)
+        if (scope_has_secret(OWNER(link, tenon_scope, link), text))
             return true;
     return false;
 }

@@ -28,8 +28,8 @@ struct tenon_scope {
 tenon_status scope_find_provider(struct provider **out, tenon_scope *scope, str name,
                                  tenon_error *err);
 
-/* Whether `text` is the key, or another secret, of one of its providers. */
-bool scope_has_secret(const tenon_scope *scope, str text);
+/* Whether `text` is the key, or another secret, of a provider in any of the host's scopes. */
+bool scopes_have_secret(const tenon_host *host, str text);
 
 /* Appends a path, after the scope's folder if it is relative. */
 void scope_write_path(buf *out, const tenon_scope *scope, str path);

@@ -3,7 +3,7 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 add_library(journal_shop STATIC shop.c)
 target_link_libraries(journal_shop PUBLIC test_program PkgConfig::SQLITE)
 
-foreach(name approval crash limits replay resume rows)
+foreach(name approval crash limits programs replay resume rows)
     tenon_add_test(journal ${name} journal_shop)
 endforeach()
 if(TENON_SANITIZE)

@@ -1,14 +1,11 @@
 /* --journal */
 #include "shop.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define RUN "run", "p.yaml", "--set", "id=1", "--journal", "j.db"
 #define BATCH "batch", "p.yaml", "--rows", "rows.csv", "--journal", "j.db"
@@ -117,28 +114,6 @@ START_TEST(a_node_is_repeated_only_if_that_is_harmless)
     assert_exit(nodes[_i].node, &s->program, nodes[_i].status);
     assert_counts(nodes[_i].node, s, 1, nodes[_i].status ? "0 1 0" : "0 2 0");
     shop_close(s);
-}
-END_TEST
-
-/* The byte comes after more output than a pipe holds, so the run is by then under way. The FIFO
- * reads as ended once no process has it open for writing. */
-START_TEST(a_program_and_its_children_die_with_the_run)
-{
-    program p = program_open();
-    char path[64], byte = 0;
-    snprintf(path, sizeof path, "%s/held", p.folder);
-    ck_assert_int_eq(mkfifo(path, 0600), 0);
-    program_write(&p, "p.yaml",
-                  "nodes: {a: {uses: process/run, with: {command: [sh, -c,\n"
-                  "  'exec >held; sleep 300 & head -c 200000 /dev/zero >&2; echo; sleep 300']}}}");
-    PROGRAM_START(&p, "run", "p.yaml");
-    int held = open(path, O_RDONLY | O_CLOEXEC);
-    ck_assert_int_eq(read(held, &byte, 1), 1);
-    kill(p.pid, SIGKILL);
-    program_wait(&p);
-    ck_assert_int_eq(read(held, &byte, 1), 0);
-    close(held);
-    program_close(&p);
 }
 END_TEST
 
@@ -325,7 +300,6 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_run_resumes_where_it_was_killed, kills);
     tcase_add_test(tests, a_tool_caught_in_flight_is_interrupted_until_it_is_called_idempotent);
     add_table_test(tests, a_node_is_repeated_only_if_that_is_harmless, nodes);
-    tcase_add_test(tests, a_program_and_its_children_die_with_the_run);
     tcase_add_test(tests, a_changed_job_is_refused_and_nothing_is_lost);
     tcase_add_loop_test(tests, a_second_process_is_turned_away, 0, 2);
     tcase_add_loop_test(tests, a_full_disk_stops_the_batch_and_loses_nothing, 0, 4);
