@@ -1,5 +1,6 @@
 #include "runner/journal/mask.h"
 
+#include "base/secret.h"
 #include "json/json.h"
 
 #define OPENING "${env."
@@ -8,30 +9,6 @@
 #define BLANK "***"
 
 static const char *const closings[] = {"}", "|json}", "|url}"};
-
-static bool has_word_ending_in(str name, const char *ending)
-{
-    size_t length = strlen(ending);
-    for (size_t end = length; end <= name.len; end++) {
-        bool goes_on = end < name.len && is_letter(name.ptr[end]) &&
-                       (name.ptr[end] >= 'a' || name.ptr[end - 1] < 'a');
-        if (!goes_on && str_eq_nocase((str){name.ptr + end - length, length}, str_of(ending)))
-            return true;
-    }
-    return false;
-}
-
-static bool names_secret(str name)
-{
-    static const char *const words[] = {
-        "key",    "token", "secret",    "password",   "passwd",      "pass",          "pwd",
-        "cookie", "sig",   "signature", "credential", "credentials", "authorization", "auth",
-    };
-    for (size_t i = 0; i < COUNT(words); i++)
-        if (has_word_ending_in(name, words[i]))
-            return true;
-    return false;
-}
 
 bool mask_is_url(str value)
 {
@@ -55,7 +32,7 @@ bool mask_suits(str variable, str value)
 {
     return value.len >= MASK_SHORTEST &&
            (names_secret(variable) || mask_is_url(value) ||
-            (looks_like_token(value) && !has_word_ending_in(variable, "model")));
+            (looks_like_token(value) && !name_has_word(variable, "model")));
 }
 
 static void write_for_url(buf *out, str text)
