@@ -50,6 +50,7 @@ typedef struct pool {
     size_t shard_capacity;
     size_t width;
     list spare;
+    bool handles_are_reusable;
     list waiting; /* for a place, within the limit on descriptors */
     task start_waiting;
     lookup lookups[LOOKUP_SLOTS];
@@ -281,6 +282,7 @@ static bool open_pool(pool *p)
     size_t allowance = socket_allowance();
     p->width = allowance < SHARD_WIDTH ? allowance : SHARD_WIDTH;
     p->start_waiting.run = start_waiting;
+    p->handles_are_reusable = curl_version_info(CURLVERSION_NOW)->version_num >= 0x080100;
     p->epoll = epoll_create1(EPOLL_CLOEXEC);
     p->share = curl_share_init();
     uv_poll_t *watcher = malloc(sizeof *watcher);
@@ -311,7 +313,11 @@ static pool *pool_new(loop *l)
 
 static transfer *take_spare(pool *p)
 {
-    if (p->spare.first)
+    /* Before 8.1 a handle keeps pointing to the last header of its last reply, which it has freed.
+     * A reply whose first header starts with a space would be written there. */
+    if (p->spare.first && !p->handles_are_reusable)
+        transfer_free(OWNER(list_shift(&p->spare), transfer, link));
+    else if (p->spare.first)
         return OWNER(list_shift(&p->spare), transfer, link);
     transfer *t = transfer_new(p->loop, p->share);
     if (t) {
