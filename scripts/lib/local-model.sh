@@ -53,7 +53,8 @@ import_model() {
         model.safetensors; do
         [[ -f $weights/$file ]] && continue
         curl --fail --location --retry 2 --progress-bar --output "$weights/$file.part" \
-            "https://huggingface.co/HuggingFaceTB/$local_model/resolve/main/$file" || return
+            "${HF_ENDPOINT:-https://huggingface.co}/HuggingFaceTB/$local_model/resolve/main/$file" ||
+            return
         mv "$weights/$file.part" "$weights/$file"
     done
     say "Converting it. This happens once, and needs 9 GB more for a while."
