@@ -5,5 +5,6 @@ foreach(name abilities echo errors lowering replies requests)
     tenon_add_test(providers ${name} provider_rig)
 endforeach()
 
+tenon_add_test(providers demo test_program)
 tenon_add_test(providers end_to_end test_program)
 target_sources(test_providers_end_to_end PRIVATE scripted_model.c)
