@@ -1,10 +1,31 @@
 /* Hosts share nothing. Build with -DTENON_SANITIZE=thread to have that checked. */
 #include "stage.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { ROUNDS = 5 };
+
+#ifdef __SANITIZE_THREAD__
+/* libuv closes descriptors with a bare system call. ThreadSanitizer would miss that, and take the
+ * next descriptor with the same number for a race. */
+__attribute__((visibility("default"))) long syscall(long number, ...)
+{
+    long words[6];
+    va_list args;
+    va_start(args, number);
+    for (size_t i = 0; i < COUNT(words); i++)
+        words[i] = va_arg(args, long);
+    va_end(args);
+    if (number == SYS_close)
+        return close((int)words[0]);
+    long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
+    return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+}
+#endif
 
 typedef struct worker {
     pthread_t thread;
