@@ -97,3 +97,14 @@ test("a wire let go over a node offers its folded inputs", async ({ page, editor
   await page.getByRole("menuitem", { name: "systemPrompt" }).click();
   await expect(editor.port("nodes.reply.with.systemPrompt")).toBeVisible();
 });
+
+test("a text that is cleared and typed anew keeps its place and comments", async ({ editor }) => {
+  const text =
+    "nodes:\n  a:\n    uses: file/read\n    with:\n      format: text\n      # where\n      path: old # why\n    onError: continue\n";
+  await editor.open(text);
+  await editor.select("a");
+  await editor.box("path").clear();
+  await editor.box("path").pressSequentially("new");
+  await editor.save();
+  expect(editor.read()).toBe(text.replace("old", "new"));
+});

@@ -27,6 +27,15 @@ test("the answer fills in, and steps, tokens and cost are there", async ({
   await expect(editor.port("triage.output.summary")).toContainText(TRIAGE.summary);
 });
 
+test("a node's ports are final once it ends, while the run goes on", async ({ editor, model }) => {
+  model.script = [answer(TRIAGE), { ...REPLY, pauseAt: 1 }];
+  await editor.button("Run").click();
+  await expect(editor.card("reply")).toHaveAttribute("data-status", "running");
+  await expect(editor.card("triage")).toHaveAttribute("data-provisional", "false");
+  await expect(editor.port("escalate.value")).toContainText(String(TRIAGE.refund));
+  await expect(editor.button("Stop")).toBeVisible();
+});
+
 test("a run is stopped", async ({ editor, model }) => {
   model.script = [HALF_SAID];
   await editor.button("Run").click();
@@ -70,6 +79,24 @@ test("a node with forEach adds up its items", async ({ page, editor, model }) =>
   model.script = [answer({}), answer(TRIAGE), answer(TRIAGE), answer(TRIAGE)];
   await editor.button("Run up to here").click();
   await expect(editor.card("triage").locator(".card-foot")).toContainText("1 repair1,760 tokens");
+});
+
+test("the error of each item is shown", async ({ page, editor, model }) => {
+  await editor.open(
+    SUPPORT.replace(
+      "  triage:\n",
+      "  triage:\n    forEach: [1, 2]\n    concurrency: 1\n    onError: continue\n",
+    ),
+    "support.yaml",
+  );
+  await page.reload();
+  await page.getByRole("tab", { name: "Inputs and result" }).click();
+  await editor.box("Value of ticket").fill(TICKET);
+  await editor.select("triage");
+  model.script = [answer(TRIAGE), answer({}), answer({})];
+  await editor.button("Run up to here").click();
+  await expect(editor.card("triage")).toContainText("1 item failed");
+  await expect(editor.box("FunctionError")).toContainText(/item 1.*summary/);
 });
 
 // docs/images/editor.png is this test's picture.

@@ -1,9 +1,9 @@
 // Edits to a pipeline's text, with no browser.
 import { expect, test } from "@playwright/test";
-import { moveAllReferences, removeEntry } from "../src/pipeline/entries";
+import { copyEntry, moveAllReferences, removeEntry } from "../src/pipeline/entries";
 import { termsIn, writeReference } from "../src/pipeline/references";
-import { applyChange, type Change } from "../src/pipeline/text";
-import { setAt } from "../src/pipeline/tree";
+import { applyChange, type Change, parse } from "../src/pipeline/text";
+import { removeAt, setAt, sourceAt } from "../src/pipeline/tree";
 import { addWire } from "../src/pipeline/wires";
 
 const set =
@@ -45,10 +45,47 @@ const cases: [name: string, before: string, change: Change, after: string][] = [
     "nodes: {}\noutputs:\n  x: ${1}\n",
   ],
   ["the comment at the top", "# top\nnodes: {}\n", set("name", "n"), "# top\nname: n\nnodes: {}\n"],
+  [
+    "the heading when the first key goes",
+    "# top\nname: n\nnodes: {}\n",
+    (doc) => removeAt(doc, ["name"]),
+    "# top\nnodes: {}\n",
+  ],
+  [
+    "the digits that a merge key brings",
+    "a: &s {y: {z: 12345678901234567890}}\nb:\n  <<: *s\n",
+    set("b.y.w", 2),
+    "a: &s {y: {z: 12345678901234567890}}\nb:\n  <<: *s\n  y: {z: 12345678901234567890, w: 2}\n",
+  ],
+  [
+    "an anchor with its first owner",
+    "n:\n  a: {x: &s 1}\nz: *s\n",
+    (doc) => copyEntry(doc, ["n", "a"], "b"),
+    "n:\n  a: {x: &s 1}\n  b: {x: 1}\nz: *s\n",
+  ],
+  [
+    "a text or a list whose node goes",
+    "nodes:\n  a: {}\n  b:\n    with:\n      p: rm ${a.x}/y\n      q: [rm, '${a.x}']\n      r: ${a.x}\n",
+    (doc) => removeEntry(doc, ["nodes", "a"]),
+    "nodes:\n  b:\n    with:\n      p: rm ${a.x}/y\n      q: [rm, '${a.x}']\n",
+  ],
 ];
 
 for (const [name, before, change, after] of cases)
   test(`an edit keeps ${name}`, () => expect(applyChange("p.yaml", before, change)).toBe(after));
+
+test("an edit keeps the order and the digits of a JSON file", () => {
+  const text = '{\n  "a": {"x": 1.10, "404": [], "200": null},\n  "n": 0,\n  "b": 1\n}\n';
+  expect(applyChange("p.json", text, set("b", 2))).toBe(text.replace('"b": 1', '"b": 2'));
+  expect(applyChange("p.json", text, set("a.y", 2)).replace(/\s/g, "")).toContain(
+    '{"x":1.10,"404":[],"200":null,"y":2}',
+  );
+});
+
+test("a value is shown with its aliases written out, to the digit", () => {
+  const doc = parse("a: &s 12345678901234567890\nb: &t {x: [*s]}\nc: {<<: *t}\n");
+  expect(sourceAt(doc, ["c", "x"])).toBe("[12345678901234567890]");
+});
 
 test("any path is read back from its reference", () => {
   const steps = ["a", "b-c", "é", "x y", 'q"}', "'", "??", "${", "\\", "7", 0, 12];

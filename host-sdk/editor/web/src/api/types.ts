@@ -71,7 +71,8 @@ export interface FunctionError {
 
 export interface NodeReport {
   status: "success" | "error" | "skipped" | "waiting";
-  error?: FunctionError;
+  /** Under forEach, a list with null for each item that succeeded. */
+  error?: FunctionError | (FunctionError | null)[];
   [port: string]: unknown;
 }
 
@@ -113,5 +114,7 @@ export type NodeEvent =
 export type RunEvent =
   | NodeEvent
   | { event: "run_start"; run: number }
+  | { event: "servers_start" }
+  | { event: "node_report"; node: string; report: NodeReport }
   | { event: "approval"; call: Approval }
   | { event: "run_end"; report: Report };

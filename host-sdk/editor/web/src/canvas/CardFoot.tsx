@@ -1,4 +1,4 @@
-import type { Progress } from "../run/progress";
+import { errorsOf, type Progress } from "../run/progress";
 import { cost, counted, duration } from "../run/words";
 
 /** Seconds are timed by the arrival of events, which is too coarse for less. */
@@ -13,13 +13,18 @@ export function CardFoot({
   const repairs = Array.isArray(report?.repairs)
     ? report.repairs.flat().filter(Boolean).length // under forEach, a list for each item
     : steps.filter((step) => step.event === "repair").length;
-  const error = report?.error;
+  const errors = errorsOf(report);
+  const [first] = errors;
   return (
     <>
-      {error && (
+      {first && (
         <div className="card-error">
-          <code>{error.code}</code>
-          <p>{error.message}</p>
+          <code>
+            {first.item === undefined
+              ? first.error.code
+              : `${counted(errors.length, "item")} failed`}
+          </code>
+          <p>{first.error.message}</p>
         </div>
       )}
       <div className="card-foot">

@@ -5,6 +5,7 @@ import { isRecord, valueAt } from "../api/json";
 import { useFaults } from "../forms/hooks";
 import { portValue } from "../run/progress";
 import { StatusMark } from "../run/StatusMark";
+import { counted } from "../run/words";
 import { useRun } from "../state/run";
 import { NodeIcon } from "../ui/NodeIcon";
 import { CardFoot } from "./CardFoot";
@@ -92,7 +93,7 @@ function CardBody({ id, data: { card, toggleFold } }: NodeProps<CardNode>) {
       {progress && <CardFoot progress={progress} />}
       {card.folded !== 0 && (
         <button className="fold nodrag" onClick={() => toggleFold(card.title)}>
-          {card.folded ? `${card.folded} more ports` : "fewer ports"}
+          {card.folded ? counted(card.folded, "more port") : "fewer ports"}
           {card.folded ? <ChevronDown size={12} /> : <ChevronUp size={12} />}
         </button>
       )}

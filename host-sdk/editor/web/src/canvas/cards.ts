@@ -1,6 +1,7 @@
 // What the canvas shows, worked out from the pipeline and the server's check of it.
-import { keysAt, type Path, samePath, startsWith, stringAt, valueAt } from "../api/json";
+import { entriesAt, keysAt, type Path, samePath, startsWith, stringAt, valueAt } from "../api/json";
 import type { Catalog, Check, NodeType, Port } from "../api/types";
+import { describeCondition } from "../pipeline/conditions";
 import { typeAt } from "../pipeline/entries";
 import { findWires, NEW_OUTPUT, type Wire } from "../pipeline/wires";
 
@@ -88,10 +89,13 @@ function nodeCard(
     const isMissing = type && required && valueAt(pipeline, at) === undefined;
     return { ...port, path: at, depth: 0, isMissing, isMain: required || index === 0 };
   });
+  const conditions = entriesAt(pipeline, [...path, "when"]).map((line) =>
+    describeCondition(...line),
+  );
   const controls = ["forEach", "when", "needs"]
     .map((name) => ({
       path: [...path, name],
-      name,
+      name: name === "when" ? `when ${conditions.join(", ")}` : name,
       type: name === "forEach" ? "[]any" : "",
       depth: 0,
     }))

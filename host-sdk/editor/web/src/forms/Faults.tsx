@@ -1,9 +1,10 @@
 import type { Fault } from "../api/types";
+import { Prose } from "../ui/Prose";
 
 export function Faults({ faults }: { faults: readonly Fault[] }) {
   return faults.map((fault, i) => (
     <p key={i} className={`fault ${fault.severity}`}>
-      {fault.message}
+      <Prose text={fault.message} />
     </p>
   ));
 }

@@ -5,7 +5,9 @@ import { inline, isRecord, keysAt, type Path } from "../api/json";
 import type { Schema } from "../api/types";
 import { useDraft } from "../state/draft";
 import { IconButton } from "../ui/IconButton";
+import { Prose } from "../ui/Prose";
 import { Choice } from "./Choice";
+import { Conditions } from "./Conditions";
 import { Faults } from "./Faults";
 import { FieldBuilder } from "./FieldBuilder";
 import { useFaults, useValue } from "./hooks";
@@ -38,6 +40,8 @@ function controlFor(props: SettingProps, value: unknown, pipeline: unknown): Rea
 
   if (flags.includes("schema") && isList)
     return <FieldBuilder path={path} reference={props.reference} />;
+  if (flags.includes("conditions") && (value === undefined || isRecord(value)))
+    return <Conditions path={path} />;
   if (flags.includes("tools") && isList) return <ToolPicker path={path} />;
   if (schema.properties && (value === undefined || isRecord(value)))
     return (
@@ -100,7 +104,7 @@ export function Setting(props: SettingProps) {
       {(showsYaml || !schema.properties) && <Faults faults={faults} />}
       {description && (
         <p className="help">
-          {description.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}
+          <Prose text={description} />
         </p>
       )}
     </div>

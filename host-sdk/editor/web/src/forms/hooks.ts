@@ -14,4 +14,5 @@ export const write = (path: Path, value: unknown, flow = false) =>
   edit(
     (doc) => (value === undefined ? removeAt(doc, path) : setAt(doc, path, value, flow)),
     JSON.stringify(path),
+    value === undefined && typeof path.at(-1) === "string",
   );

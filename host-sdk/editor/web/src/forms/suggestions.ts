@@ -24,8 +24,8 @@ function parametersOf(pipeline: unknown, tool: Path): Port[] {
   }));
 }
 
-/** The references that the value at `place` may hold, and that contain what was typed. */
-export function suggestReferences(pipeline: unknown, check: Check, place: Path, typed: string) {
+/** The references that the value at `place` may hold. */
+export function referencesAt(pipeline: unknown, check: Check, place: Path): Offer[] {
   const [section, owner] = place;
   const step = place.slice(0, 2);
   const offers: Offer[] = [];
@@ -37,7 +37,10 @@ export function suggestReferences(pipeline: unknown, check: Check, place: Path, 
   for (const [id, { outputs }] of Object.entries(check.nodes))
     if (section === "outputs" || (section === "nodes" && id !== owner))
       offers.push(...offersOf(outputs, [id]));
-  return offers
+  return offers;
+}
+
+export const suggestReferences = (pipeline: unknown, check: Check, place: Path, typed: string) =>
+  referencesAt(pipeline, check, place)
     .filter(({ reference }) => reference.toLowerCase().includes(typed.toLowerCase()))
     .slice(0, OFFERS_SHOWN);
-}

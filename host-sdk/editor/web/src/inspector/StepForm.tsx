@@ -16,8 +16,9 @@ const flowSettings = (path: Path) =>
       "when",
       {
         schema: { type: "object" },
+        flags: ["conditions"],
         placeholder: "classify.output.priority: high",
-        description: "Runs only if each reference matches a value, a list or a JSON Schema.",
+        description: "The node is skipped unless each of these holds.",
       },
     ],
     ["forEach", { schema: {}, description: "Runs once for each `${item}` of a list." }],

@@ -1,11 +1,11 @@
 // Adding, renaming and removing the named entries of a pipeline, and all that refers to them.
 import { type Document, isNode } from "yaml";
-import { keysAt, type Path, stringAt, valueAt } from "../api/json";
+import { keysAt, type Path, samePath, stringAt, valueAt } from "../api/json";
 import type { Catalog, NodeType } from "../api/types";
-import { moveReferences, moveTerms, stringsIn } from "./references";
+import { isOneReference, moveReferences, moveTerms, stringsIn } from "./references";
 import { readValue } from "./text";
-import { removeAt, renameKey, setAt } from "./tree";
-import { findWires, removeWires } from "./wires";
+import { copyOf, removeAt, renameKey, setAt } from "./tree";
+import { findWires, removeWires, type Wire } from "./wires";
 
 export const typeAt = (catalog: Catalog, pipeline: unknown, step: Path): NodeType | undefined =>
   catalog.nodes.find((type) => type.name === stringAt(pipeline, [...step, "uses"]));
@@ -55,17 +55,23 @@ export function renameEntry(doc: Document, catalog: Catalog, entry: Path, name: 
   renameKey(doc, entry, name);
 }
 
-/** A condition on a removed node stays, as a fault: without it, its node would always run. */
+/**
+ * A condition, a text or a list that reads a removed node stays, as a fault. With the reference
+ * taken out it would run, and mean something else: "rm -r ${dir.path}/tmp" is one.
+ */
 export function removeEntry(doc: Document, entry: Path) {
-  const wires = entry[0] === "nodes" ? findWires(readValue(doc)) : [];
+  const pipeline = readValue(doc);
+  const isWhole = ({ kind, at, to }: Wire) =>
+    kind === "needs" || (samePath(at, to) && isOneReference(stringAt(pipeline, at)));
+  const wires = entry[0] === "nodes" ? findWires(pipeline) : [];
   removeWires(
     doc,
-    wires.filter(({ from, to }) => from[0] === entry[1] && !(to.length === 3 && to[2] === "when")),
+    wires.filter((wire) => wire.from[0] === entry[1] && isWhole(wire)),
   );
   removeAt(doc, entry);
 }
 
 export function copyEntry(doc: Document, entry: Path, name: string) {
   const node: unknown = doc.getIn(entry, true);
-  if (isNode(node)) setAt(doc, [...entry.slice(0, -1), name], node.clone());
+  if (isNode(node)) setAt(doc, [...entry.slice(0, -1), name], copyOf(node));
 }

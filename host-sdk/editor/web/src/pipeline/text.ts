@@ -4,16 +4,15 @@ import { diff3Merge } from "node-diff3";
 import {
   type Document,
   isAlias,
+  isCollection,
   isMap,
   isScalar,
-  isSeq,
   parseDocument,
   type ScalarTag,
   type Tags,
   type ToStringOptions,
   visit,
 } from "yaml";
-import { parseExact } from "../api/json";
 
 const BOM = "\uFEFF";
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
@@ -42,20 +41,22 @@ export function readValue(doc: Document): unknown {
   }
 }
 
-function exactValue(doc: Document, node: unknown): unknown {
-  if (isAlias(node)) return exactValue(doc, node.resolve(doc));
-  if (isSeq(node)) return node.items.map((item) => exactValue(doc, item));
-  if (isMap(node))
-    return Object.fromEntries(
-      node.items.map(({ key, value }) => [String(key), exactValue(doc, value)]),
-    );
-  if (!isScalar(node)) return node;
-  const isNumber = typeof node.value === "number" && JSON_NUMBER.test(node.source ?? "");
-  return isNumber ? parseExact(node.source ?? "") : node.value;
+/** JSON.stringify would round numbers, and put keys such as "404" first. */
+function printJson(doc: Document, node: unknown, indent: string, margin = "\n"): string {
+  if (isAlias(node)) return printJson(doc, node.resolve(doc), indent, margin);
+  if (isScalar(node)) {
+    const isNumber = typeof node.value === "number" && JSON_NUMBER.test(node.source ?? "");
+    return (isNumber && node.source) || JSON.stringify(node.value);
+  }
+  if (!isCollection(node)) return JSON.stringify(node ?? null);
+  const inner = (value: unknown) => printJson(doc, value, indent, margin + indent);
+  const items = isMap(node)
+    ? node.items.map(({ key, value }) => `${JSON.stringify(String(key))}: ${inner(value)}`)
+    : node.items.map(inner);
+  const lines =
+    items.map((item) => margin + indent + item).join(",") + (items.length ? margin : "");
+  return isMap(node) ? `{${lines}}` : `[${lines}]`;
 }
-
-/** The document's value, for JSON.stringify, with every digit of its numbers. */
-export const readExact = (doc: Document) => exactValue(doc, doc.contents);
 
 /** What the document means, whatever its layout. */
 function meaning(text: string): string {
@@ -91,9 +92,7 @@ export function applyChange(path: string, text: string, change: Change): string 
   const indent = /^[ \t]+(?=[^\s#])/m.exec(plain)?.[0] ?? "  ";
   const style = { indent: indent.length, indentSeq: !/^( *)\w+:\n\1- /m.test(plain) };
   const write = () =>
-    path.endsWith(".json")
-      ? `${JSON.stringify(readExact(doc), null, indent)}\n`
-      : print(doc, style);
+    path.endsWith(".json") ? `${printJson(doc, doc.contents, indent)}\n` : print(doc, style);
   const before = write();
   change(doc);
   const after = write();

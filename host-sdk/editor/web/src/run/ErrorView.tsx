@@ -14,11 +14,14 @@ export function Violations({ violations }: { violations: Violation[] }) {
   );
 }
 
-export function ErrorView({ error }: { error: FunctionError }) {
+export function ErrorView({ error, item }: { error: FunctionError; item?: number }) {
   const { violations, raw, ...rest } = error.details ?? {};
   return (
     <div className="error-view" role="group" aria-label="FunctionError">
-      <code className="error-code">{error.code}</code>
+      <code className="error-code">
+        {error.code}
+        {item !== undefined && ` · item ${item}`}
+      </code>
       <p>{error.message}</p>
       {violations && <Violations violations={violations} />}
       {raw !== undefined && (

@@ -2,8 +2,12 @@ import { useRun } from "../state/run";
 import { Section } from "../ui/Section";
 import { ValueView } from "../ui/ValueView";
 import { ErrorView } from "./ErrorView";
+import { errorsOf } from "./progress";
 import { Timeline } from "./Timeline";
 import { UsageView } from "./UsageView";
+import { counted } from "./words";
+
+const ERRORS_SHOWN = 20;
 
 /** All that one node did in the last run. `main` names the ports to show first. */
 export function NodeRun({ id, main }: { id: string; main?: string[] }) {
@@ -11,6 +15,7 @@ export function NodeRun({ id, main }: { id: string; main?: string[] }) {
   if (!progress) return <p className="empty">Run the pipeline to see what this node does.</p>;
   if (progress.status === "skipped") return <p className="empty">This node was skipped.</p>;
 
+  const errors = errorsOf(progress.report);
   const ports = Object.entries(progress.report ?? {})
     .filter(([name]) => name !== "status" && name !== "error")
     .map(([name, value]) => ({ name: name === "statusOutput" ? "status" : name, value }));
@@ -23,7 +28,12 @@ export function NodeRun({ id, main }: { id: string; main?: string[] }) {
   );
   return (
     <div className="stack">
-      {progress.report?.error && <ErrorView error={progress.report.error} />}
+      {errors.slice(0, ERRORS_SHOWN).map((each, i) => (
+        <ErrorView key={i} {...each} />
+      ))}
+      {errors.length > ERRORS_SHOWN && (
+        <p className="muted">{counted(errors.length - ERRORS_SHOWN, "more item")} failed.</p>
+      )}
       <UsageView usage={progress.usage} />
       {soFar !== undefined && (
         <Section title="Answer so far" open>

@@ -1,12 +1,14 @@
+import { inline } from "../api/json";
 import type { Approval, Port } from "../api/types";
 import { useDraft } from "../state/draft";
 import { decide, useRun, useTypedInputs } from "../state/run";
 import { TypeChip } from "../ui/TypeChip";
 import { ValueView } from "../ui/ValueView";
-import { takesText } from "./inputs";
+import { defaultOf, takesText } from "./inputs";
 
 function InputBox({ port }: { port: Port }) {
   const typed = useTypedInputs((inputs) => inputs.typed);
+  const fallback = useDraft(({ pipeline }) => defaultOf(pipeline, port.name));
   return (
     <label className="field">
       <span className="field-head">
@@ -15,7 +17,13 @@ function InputBox({ port }: { port: Port }) {
       </span>
       <textarea
         aria-label={`Value of ${port.name}`}
-        placeholder={takesText(port) ? "Text" : "JSON"}
+        placeholder={
+          fallback === undefined
+            ? takesText(port)
+              ? "Text"
+              : "JSON"
+            : `${inline(fallback)} (default)`
+        }
         value={typed.get(port.name) ?? ""}
         onChange={({ target }) =>
           useTypedInputs.setState({ typed: new Map(typed).set(port.name, target.value) })
@@ -48,6 +56,7 @@ function Outcome() {
   const report = useRun((run) => run.report);
   const problems = useRun((run) => run.problems);
   const isRunning = useRun((run) => run.connection !== undefined);
+  const awaitsServers = useRun((run) => run.awaitsServers);
   const faults = report?.error ? [report.error.message] : problems;
   if (faults.length)
     return faults.map((message, i) => (
@@ -55,6 +64,7 @@ function Outcome() {
         {message}
       </p>
     ));
+  if (awaitsServers) return <p className="muted">Starting MCP servers…</p>;
   if (!report) return <p className="muted">{isRunning ? "Running…" : "Nothing has run yet."}</p>;
   if (Object.keys(report.outputs).length) return <ValueView value={report.outputs} />;
   return <p className="muted">This run has no outputs. Select a node to see what it gave.</p>;

@@ -1,8 +1,17 @@
 // The inputs of a run, from what was typed for each.
-import { parseExact } from "../api/json";
+import { parseExact, stringAt, valueAt } from "../api/json";
 import type { Port } from "../api/types";
 
 export const takesText = (port: Port) => port.type === "string" || port.type.startsWith('"');
+
+/** From a field list or a JSON Schema. */
+export function defaultOf(pipeline: unknown, name: string): unknown {
+  const inputs = valueAt(pipeline, ["inputs"]);
+  const field: unknown = Array.isArray(inputs)
+    ? inputs.find((item) => stringAt(item, ["name"]) === name)
+    : valueAt(inputs, ["properties", name]);
+  return valueAt(field, ["default"]);
+}
 
 /** What is not JSON goes as text, and the server says so if that will not do. */
 function readInput(port: Port, typed: string): unknown {

@@ -1,6 +1,6 @@
 // What a node has done so far, folded from its events.
 import { isRecord, type Path, readPointer, valueAt } from "../api/json";
-import type { NodeEvent, NodeReport, Patch, Step, Usage } from "../api/types";
+import type { FunctionError, NodeEvent, NodeReport, Patch, Step, Usage } from "../api/types";
 
 export const STEPS_KEPT = 500;
 
@@ -79,6 +79,14 @@ export function portValue(node: Progress, [port, ...fields]: Path, isMain: boole
   if (!isMain || node.status === "error") return undefined;
   return valueAt(node.partial ?? (node.text || undefined), fields);
 }
+
+/** A node's error, or under forEach those of its items. */
+export const errorsOf = (report?: NodeReport): { error: FunctionError; item?: number }[] =>
+  Array.isArray(report?.error)
+    ? report.error.flatMap((error, item) => (error ? [{ error, item }] : []))
+    : report?.error
+      ? [{ error: report.error }]
+      : [];
 
 /** From a report's `usage` port, which under forEach is a list. */
 export function totalUsage(port: unknown): Usage | undefined {

@@ -8,6 +8,7 @@ import { useDraft } from "../state/draft";
 import { useRun } from "../state/run";
 import { select, useView } from "../state/view";
 import { IconButton } from "../ui/IconButton";
+import { Prose } from "../ui/Prose";
 import { Tabs } from "../ui/Tabs";
 
 function goTo(fault: Fault) {
@@ -24,7 +25,9 @@ function Problems({ faults }: { faults: Fault[] }) {
     <div className="problems">
       {faults.map((fault, i) => (
         <button key={i} onClick={() => goTo(fault)}>
-          <span className={`fault ${fault.severity}`}>{fault.message}</span>
+          <span className={`fault ${fault.severity}`}>
+            <Prose text={fault.message} />
+          </span>
           <code className="muted">
             {fault.file}:{fault.line}
           </code>

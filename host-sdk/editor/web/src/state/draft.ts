@@ -20,6 +20,8 @@ interface Draft {
   past: string[];
   future: string[];
   typing?: { field: string; at: number };
+  /** The last edit took this field out of the text `before`. */
+  emptied?: { field: string; before: string };
 }
 
 const UNCHECKED: Check = { faults: [], inputs: [], nodes: {} };
@@ -43,7 +45,14 @@ async function refreshCheck(path: string, text: string) {
 
 function show(text: string, rest: Partial<Draft>) {
   const doc = parse(text);
-  useDraft.setState({ text, doc, pipeline: readValue(doc), typing: undefined, ...rest });
+  useDraft.setState({
+    text,
+    doc,
+    pipeline: readValue(doc),
+    typing: undefined,
+    emptied: undefined,
+    ...rest,
+  });
   refreshCheck(useDraft.getState().path, text).catch(complain("Could not check the pipeline"));
 }
 
@@ -63,10 +72,13 @@ export function setText(text: string, field?: string) {
   });
 }
 
-export function edit(change: Change, field?: string) {
-  const { path, text } = useDraft.getState();
+/** A field that is emptied and then filled in again keeps its place and its comments. */
+export function edit(change: Change, field?: string, empties = false) {
+  const { path, text, emptied } = useDraft.getState();
+  const before = emptied && emptied.field === field ? emptied.before : text;
   try {
-    setText(applyChange(path, text, change), field);
+    setText(applyChange(path, before, change), field);
+    if (field && empties) useDraft.setState({ emptied: { field, before } });
   } catch (error) {
     complain("That change was not made")(error);
   }

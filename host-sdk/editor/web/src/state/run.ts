@@ -1,8 +1,7 @@
 // The current run, or the last one.
 import { create } from "zustand";
 import { api, Refusal } from "../api/client";
-
-import type { Approval, Report, RunEvent } from "../api/types";
+import type { Approval, NodeReport, Report, RunEvent } from "../api/types";
 import { readInputs } from "../run/inputs";
 import { advance, newProgress, ownerOf, type Progress, totalUsage } from "../run/progress";
 import { useDraft } from "./draft";
@@ -13,6 +12,7 @@ interface Run {
   /** Set while it is in flight. */
   connection?: AbortController;
   id?: number;
+  awaitsServers?: boolean;
   nodes: ReadonlyMap<string, Progress>;
   approvals: Approval[];
   /** The inputs that it was started with. */
@@ -36,25 +36,25 @@ export function clearRun() {
   useRun.setState(NO_RUN, true);
 }
 
-function conclude(nodes: Map<string, Progress>, report: Report) {
-  for (const [id, node] of Object.entries(report.nodes)) {
-    nodes.set(id, {
-      ...(nodes.get(id) ?? newProgress()),
-      status: node.status,
-      report: node,
-      usage: totalUsage(node.usage),
-    });
-  }
-}
-
 function fold(old: Run, events: RunEvent[]): Run {
   const nodes = new Map(old.nodes);
   const run = { ...old, nodes };
+  const conclude = (id: string, report: NodeReport) =>
+    nodes.set(id, {
+      ...(nodes.get(id) ?? newProgress()),
+      status: report.status,
+      report,
+      usage: totalUsage(report.usage),
+    });
   for (const event of events) {
+    run.awaitsServers = event.event === "servers_start";
     if (event.event === "run_start") run.id = event.run;
     else if (event.event === "approval") run.approvals = [...run.approvals, event.call];
-    else if (event.event === "run_end") conclude(nodes, (run.report = event.report));
-    else {
+    else if (event.event === "node_report") conclude(event.node, event.report);
+    else if (event.event === "run_end") {
+      run.report = event.report;
+      for (const [id, report] of Object.entries(event.report.nodes)) conclude(id, report);
+    } else if (event.event !== "servers_start") {
       const id = ownerOf(event.node);
       nodes.set(id, advance(nodes.get(id) ?? newProgress(), event));
     }
