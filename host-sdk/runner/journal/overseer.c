@@ -10,7 +10,8 @@ enum { SHOWN_BYTES = 200 };
 
 /* An operation, from its beginning to its end. */
 typedef struct watched {
-    approval call; /* first, so that `call.next` leads to the next that waits */
+    approval call;          /* first, so that `call.next` leads to the next that waits */
+    struct watched *before; /* among those that wait */
     arena memory;
     tenon_operation *operation;
     tenon_operation_info info; /* its texts last only while it is held */
@@ -98,27 +99,25 @@ static void carry_out(const overseer *o, watched *w)
 
 /* ---- Approval ---- */
 
+static void join(overseer *o, watched *before, watched *after)
+{
+    if (before)
+        before->call.next = after ? &after->call : NULL;
+    else
+        o->waiting = after;
+    *(after ? &after->before : &o->last_waiting) = before;
+}
+
 static void stop_waiting(overseer *o, watched *w)
 {
-    watched *before = NULL;
-    for (watched *each = o->waiting; each != w; each = (watched *)each->call.next)
-        before = each;
-    if (before)
-        before->call.next = w->call.next;
-    else
-        o->waiting = (watched *)w->call.next;
+    join(o, w->before, (watched *)w->call.next);
     w->waits = false;
 }
 
 static void start_waiting(overseer *o, watched *w)
 {
-    watched *last = o->waiting;
-    while (last && last->call.next)
-        last = (watched *)last->call.next;
-    if (last)
-        last->call.next = &w->call;
-    else
-        o->waiting = w;
+    join(o, o->last_waiting, w);
+    join(o, w, NULL);
     w->waits = true;
 }
 

@@ -27,6 +27,7 @@ typedef struct overseer {
     void *user;
 
     struct watched *waiting; /* for approval, oldest first */
+    struct watched *last_waiting;
     uint64_t begun;
     bool parked;
 } overseer;
