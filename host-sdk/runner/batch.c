@@ -125,8 +125,9 @@ static void note_failure(pending *p, const failure *cause)
     if (halts && !b->totals.halt)
         b->totals.halt = failure_keep(cause, STR(""), STR(""));
     b->no_more |= halts;
-    b->totals.failed++;
     p->unsettled = halts || (b->cancelled && strcmp(cause->code, "cancelled") == 0);
+    b->totals.cut_short += p->unsettled;
+    b->totals.failed += !p->unsettled;
 }
 
 static void keep_row(const pending *p, const failure *cause, tenon_usage usage)

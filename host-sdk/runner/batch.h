@@ -41,8 +41,9 @@ typedef struct batch_totals {
     uint64_t recalled; /* those of them that came from the journal */
     uint64_t failed;
     uint64_t waiting;
-    uint64_t expected; /* a guess at how many there are in all, or 0 */
-    uint64_t withheld; /* the row before which `lasting` lines have ended, or 0 */
+    uint64_t cut_short; /* by what stopped the batch; they do not count as failed */
+    uint64_t expected;  /* a guess at how many there are in all, or 0 */
+    uint64_t withheld;  /* the row before which `lasting` lines have ended, or 0 */
     tenon_usage usage;
     /* Why it stopped before the last row, unless it was cancelled: the rows could not be read, or
      * one met a failure that all the others would meet too. */

@@ -171,6 +171,7 @@ START_TEST(a_second_process_is_turned_away)
     kill(p->pid, _i ? SIGHUP : SIGINT);
     program_wait(p);
     assert_exit("cancelled", p, 1);
+    assert_contains("cancelled", buf_str(&p->err), "after 1 row, 0 failed, 1 more cut short");
     PROGRAM_RUN(p, TO_FILE);
     assert_file_done("resumed", p, "out.jsonl", 2);
     assert_counts("resumed", s, 2, "1 1 2");
@@ -191,7 +192,7 @@ START_TEST(a_full_disk_stops_the_batch_and_loses_nothing)
     setrlimit(RLIMIT_FSIZE, &usual);
     program_wait(p);
     assert_exit("full", p, 1);
-    assert_contains("full", buf_str(&p->err), "cannot use the journal j.db");
+    assert_contains("full", buf_str(&p->err), "cannot use the journal j.db: File too large");
     ck_assert_uint_lt(server_request_count(s->server), TICKETS);
     PROGRAM_RUN(p, TO_FILE);
     assert_file_done("resumed", p, "out.jsonl", TICKETS);

@@ -56,10 +56,12 @@ static void cancel(void *user)
 
 static void write_counts(buf *out, const batch_totals *totals)
 {
-    words_write_count(out, totals->rows, "row");
+    words_write_count(out, totals->rows - totals->cut_short, "row");
     buf_printf(out, ", %" PRIu64 " failed", totals->failed);
     if (totals->waiting)
         buf_printf(out, ", %" PRIu64 " waiting", totals->waiting);
+    if (totals->cut_short)
+        buf_printf(out, ", %" PRIu64 " more cut short", totals->cut_short);
 }
 
 static void write_bar(buf *out, double share)
@@ -112,7 +114,7 @@ static int conclude(session *s)
     app *a = s->job.app;
     bool written = app_flush(a);
     batch_totals totals = batch_get_totals(s->batch);
-    bool troubled = totals.failed || totals.waiting || a->cancelled;
+    bool troubled = totals.failed || totals.waiting || totals.cut_short || a->cancelled;
     bool stopped = a->cancelled || totals.halt || totals.problem;
     if (totals.waiting)
         job_show_how_to_decide(&s->job);

@@ -93,11 +93,22 @@ struct journal {
 
 /* ---- Statements ---- */
 
+/* After a failed commit, such as one past a quota, only the log's file still knows why. */
+static int system_error(sqlite3 *db)
+{
+    int cause = sqlite3_system_errno(db);
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+    if (!cause && log && log->pMethods)
+        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+    return cause;
+}
+
 static bool check(journal *j, int code)
 {
     if (j->status || code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return !j->status;
-    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(j->db) : 0;
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? system_error(j->db) : 0;
     if (code == SQLITE_BUSY)
         j->status = error_set(&j->problem, TENON_SYSTEM,
                               "the journal %s is in use by another process", j->path);
