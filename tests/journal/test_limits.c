@@ -196,8 +196,8 @@ START_TEST(a_terminal_shows_the_end_of_every_kind_of_node)
                   "  last: {uses: file/read, forEach: '${loop.value}', needs: [inner],\n"
                   "         with: {path: none}}");
     PROGRAM_RUN(&p, "run", "p.yaml");
-    static const char *const lines[] = {"  plain: done", "  inner: done", "  loop: done",
-                                        "  last: failed, invalid_input"};
+    static const char *const lines[] = {"starting the pipeline", "  plain: done", "  inner: done",
+                                        "  loop: done", "  last: failed, invalid_input"};
     for (size_t i = 0; i < COUNT(lines); i++)
         assert_contains(lines[i], buf_str(&p.err), lines[i]);
     program_close(&p);

@@ -167,7 +167,7 @@ static int run_session(session *s)
                          &err) ||
         job_open(&s->job, &err))
         return app_complain(a, EXIT_BAD_USE, "%s", err.message);
-    if (!app_load(a, (pipeline_options){.recording = s->job.oversight.recording}))
+    if (!job_load(&s->job, false))
         return EXIT_BAD_USE;
     s->options.pipeline = a->pipeline;
     s->options.max_cost = s->job.max_cost;

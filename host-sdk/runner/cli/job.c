@@ -1,6 +1,7 @@
 #include "runner/cli/job.h"
 
 #include "base/error.h"
+#include "runner/cli/progress.h"
 #include "runner/cli/words.h"
 #include "runner/journal/fingerprint.h"
 #include "runner/model.h"
@@ -184,6 +185,13 @@ tenon_status job_open(job *j, tenon_error *err)
     if (!status && replay)
         recording_supply_secrets(shared->recording, &shared->secrets);
     return status;
+}
+
+bool job_load(const job *j, bool report)
+{
+    progress_show_pause(j->app, "starting the pipeline and its servers");
+    return app_load(j->app,
+                    (pipeline_options){.report = report, .recording = j->oversight.recording});
 }
 
 /* A cap that cannot see what is spent would be no cap. */

@@ -20,11 +20,14 @@ typedef struct job {
     bool may_ask; /* on a terminal; set before the run starts */
 } job;
 
-/* Reads the options and opens the recording. Comes before the pipeline is loaded. */
+/* Reads the options and opens the recording. */
 tenon_status job_open(job *j, tenon_error *err);
 
-/* Comes after it. Opens the journal, and ties that to the command, the pipeline and `digest`, which
- * is of what `part` names: "inputs" or "rows". `part` may be NULL. */
+/* Loads the app's pipeline, as app_load does, and starts its MCP servers. */
+bool job_load(const job *j, bool report);
+
+/* Comes after that. Opens the journal, and ties that to the command, the pipeline and `digest`,
+ * which is of what `part` names: "inputs" or "rows". `part` may be NULL. */
 tenon_status job_begin(job *j, const char *part, uint64_t digest, tenon_error *err);
 
 /* Tells of calls that wait, and then how to go on. `row` is 0 outside a batch. */

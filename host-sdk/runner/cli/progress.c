@@ -39,12 +39,24 @@ static void redraw(uv_timer_t *timer)
     buf_puts(p->out, WRAP);
 }
 
+static bool is_shown(const app *a)
+{
+    return a->err.is_terminal && !arguments_get(&a->args, OPTION_EVENTS) &&
+           !str_is(str_of(getenv("TERM")), "dumb");
+}
+
+void progress_show_pause(app *a, const char *words)
+{
+    if (!is_shown(a))
+        return;
+    buf_printf(&a->err.text, NO_WRAP "%s" WRAP, words);
+    sink_flush(&a->err);
+    buf_puts(&a->err.text, WIPE_LINE);
+}
+
 progress *progress_new(app *a, void (*write_status)(buf *out, void *user), void *user)
 {
-    if (!a->err.is_terminal || arguments_get(&a->args, OPTION_EVENTS) ||
-        str_is(str_of(getenv("TERM")), "dumb"))
-        return NULL;
-    progress *p = calloc(1, sizeof *p);
+    progress *p = is_shown(a) ? calloc(1, sizeof *p) : NULL;
     if (!p)
         return NULL;
     uv_update_time(&a->loop);

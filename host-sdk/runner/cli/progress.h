@@ -8,6 +8,9 @@
 
 typedef struct progress progress;
 
+/* Comes before work that blocks. The words stay until something else is written. */
+void progress_show_pause(app *a, const char *words);
+
 /* `write_status`, unless NULL, words the redrawn line, which otherwise tells of the last event.
  * Returns NULL if progress is not to be shown. */
 progress *progress_new(app *a, void (*write_status)(buf *out, void *user), void *user);

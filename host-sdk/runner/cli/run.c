@@ -224,8 +224,7 @@ static int run_session(session *s)
     app *a = s->app;
     tenon_error err;
     tenon_status problem = job_open(&s->job, &err);
-    pipeline_options options = {.report = s->reports, .recording = s->job.oversight.recording};
-    if (!problem && !app_load(a, options))
+    if (!problem && !job_load(&s->job, s->reports))
         return refuse_for_faults(s);
     s->progress = progress_new(a, NULL, NULL);
     if (!problem)
