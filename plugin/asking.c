@@ -156,7 +156,7 @@ static tenon_status plan_turn(ai_run *run, abilities can, tenon_error *err)
                          "model \"%.*s\" of provider \"%.*s\" takes no tools; choose another, or "
                          "set allowedTools to []",
                          STR_ARG(model_of(run)), STR_ARG(provider_called));
-    if (!run->conversation.count)
+    if (!run_shown(run)->count)
         return error_set(err, TENON_INVALID,
                          "there is nothing to ask: `input` is empty or missing");
     if (with_tools && run->step.choice == CHOICE_NAMED && !is_available(run, run->step.chosen_tool))

@@ -101,7 +101,7 @@ static void write_transcript(buf *out, const conversation *c, size_t cut, double
 static void ask_for_summary(ai_run *run, model_request *request, size_t limit)
 {
     struct context *context = run->context;
-    conversation *c = &run->conversation;
+    conversation *c = run_shown(run);
     size_t bytes = 0;
     for (size_t i = 0; i < context->cut; i++)
         bytes += message_bytes(&c->messages[i]);
@@ -129,7 +129,7 @@ static void ask_for_summary(ai_run *run, model_request *request, size_t limit)
 static bool trim(ai_run *run, model_request *request)
 {
     struct context *context = run->context;
-    conversation *c = &run->conversation;
+    conversation *c = run_shown(run);
     size_t limit = (size_t)((double)context->max_tokens * context->bytes_per_token);
     size_t bytes = request_bytes(request, c);
     context->cut = 0;
@@ -162,9 +162,9 @@ bool context_fill(ai_run *run, model_request *request)
     if (run->context && !trim(run, request))
         return false;
     if (!context_awaits_summary(run)) {
-        request->messages = run->conversation.messages;
-        request->message_count = run->conversation.count;
-        request->revision = run->conversation.revision;
+        request->messages = run_shown(run)->messages;
+        request->message_count = run_shown(run)->count;
+        request->revision = run_shown(run)->revision;
     }
     return true;
 }
@@ -178,7 +178,7 @@ void context_take_reply(ai_run *run, const model_reply *reply)
             buf_puts(summary, summary_heading);
             buf_add(summary, utf8_cut(buf_str(&reply->text), context->summary_bytes));
         }
-        apply_cut(&run->conversation, context->cut, arena_copy(&run->memory, buf_str(summary)));
+        apply_cut(run_shown(run), context->cut, arena_copy(&run->memory, buf_str(summary)));
         context->cut = 0;
     } else if (context && context->bytes_sent && reply->usage.prompt_tokens) {
         double seen = (double)context->bytes_sent / (double)reply->usage.prompt_tokens;

@@ -94,6 +94,32 @@ str conversation_content(conversation *c, const json *content)
     return json_string_copy(content, c->memory);
 }
 
+/* The providers' own SDKs write a message as a list of parts. Text parts are joined. */
+static tenon_status read_content(str *out, conversation *c, const json *item, tenon_error *err)
+{
+    const json *content = json_get(item, "content");
+    bool has_text = false, has_other = false;
+    JSON_EACH (part, json_is(content, JSON_ARRAY) ? content : NULL) {
+        str type = json_inner(json_get(part, "type"));
+        bool is_text = (str_is(type, "text") || str_ends(type, STR("put_text"))) &&
+                       json_is(json_get(part, "text"), JSON_STRING);
+        has_text |= is_text;
+        has_other |= !is_text;
+    }
+    if (has_text && has_other)
+        return error_set(err, TENON_INVALID,
+                         "has a part that is not text; give it under \"attachments\"");
+    buf joined = {0};
+    JSON_EACH (part, has_text ? content : NULL) {
+        buf_puts(&joined, joined.len ? "\n" : "");
+        json_decode(&joined, json_get(part, "text"));
+    }
+    *out = has_text ? arena_copy(c->memory, buf_str(&joined)) : conversation_content(c, content);
+    c->memory->failed |= joined.failed;
+    buf_free(&joined);
+    return TENON_OK;
+}
+
 static bool has_role(const json *item, const char *role)
 {
     return json_string_is(json_get(item, "role"), role);
@@ -101,7 +127,7 @@ static bool has_role(const json *item, const char *role)
 
 /* Reads an assistant message and the results that follow it, which may come in any order. Leaves
  * `*item` at the last message that it read. */
-static tenon_status read_assistant(conversation *c, const json *list, const json **item,
+static tenon_status read_assistant(conversation *c, const json *list, const json **item, str text,
                                    tenon_error *err)
 {
     const json *given = json_get(*item, "toolCalls");
@@ -119,7 +145,6 @@ static tenon_status read_assistant(conversation *c, const json *list, const json
             safe_tool_name(c->memory, json_string_copy(json_get(call, "name"), c->memory));
         calls[at++].arguments = arguments ? arena_copy(c->memory, json_text(arguments)) : STR("{}");
     }
-    str text = conversation_content(c, json_get(*item, "content"));
     size_t first = add_turn(
         c, (message){.role = ROLE_ASSISTANT, .text = text, .calls = calls, .call_count = count});
 
@@ -147,11 +172,13 @@ static tenon_status read_assistant(conversation *c, const json *list, const json
 static tenon_status read_message(conversation *c, buf *system, const json *list, const json **item,
                                  tenon_error *err)
 {
-    if (has_role(*item, "assistant"))
-        return read_assistant(c, list, item, err);
     if (has_role(*item, "tool"))
         return error_set(err, TENON_INVALID, "is a tool result that answers no call");
-    message m = {.role = ROLE_USER, .text = conversation_content(c, json_get(*item, "content"))};
+    message m = {.role = ROLE_USER};
+    if (read_content(&m.text, c, *item, err) != TENON_OK)
+        return TENON_INVALID;
+    if (has_role(*item, "assistant"))
+        return read_assistant(c, list, item, m.text, err);
     if (has_role(*item, "system")) {
         buf_puts(system, system->len ? "\n\n" : "");
         buf_add(system, m.text);

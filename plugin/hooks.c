@@ -57,29 +57,69 @@ static tenon_status set_max_steps(const override *o, const json *value, tenon_er
     return TENON_OK;
 }
 
+/* How many messages at the start of `given` are as the hook got them. */
+static size_t count_unchanged(ai_run *run, const json *given, bool *all)
+{
+    buf *text = setup_text(run->setup);
+    json_doc doc = {0};
+    write_messages(text, run);
+    const json *current = json_read(&doc, buf_str(text), JSON_STRICT);
+    const json *ours = json_first(current), *theirs = json_first(given);
+    size_t count = 0;
+    for (; ours && json_equal(ours, theirs); count++) {
+        ours = json_next(current, ours);
+        theirs = json_next(given, theirs);
+    }
+    *all = !ours && !theirs;
+    run->memory.failed |= !current;
+    json_doc_free(&doc);
+    return count;
+}
+
+/* Messages that come back as they were keep their reasoning. And a hook does not see a repair that
+ * is under way, so it cannot mean to drop it. */
+static void carry_over(conversation *to, const conversation *from, size_t unchanged)
+{
+    for (size_t i = 0, at = 0; i < from->count && at < unchanged && at < to->count; i++) {
+        if (from->messages[i].aside)
+            continue;
+        to->messages[at].echo = from->messages[i].echo;
+        to->messages[at++].origin = from->messages[i].origin;
+    }
+    size_t repair = from->count;
+    while (repair && from->messages[repair - 1].aside)
+        repair--;
+    while (repair < from->count)
+        conversation_add(to, from->messages[repair++]);
+}
+
 static tenon_status set_messages(const override *o, const json *value, tenon_error *err)
 {
-    /* Messages that come back as they were keep their reasoning and their place in caches. */
     ai_run *run = o->run;
-    buf *current = setup_text(run->setup);
-    json_doc doc = {0};
-    write_messages(current, run);
-    bool unchanged = json_equal(json_read(&doc, buf_str(current), JSON_STRICT), value);
-    json_doc_free(&doc);
-    if (unchanged)
+    bool all_unchanged;
+    size_t unchanged = count_unchanged(run, value, &all_unchanged);
+    if (all_unchanged)
         return TENON_OK;
-
     conversation old = run->conversation;
     run->conversation = (conversation){.memory = old.memory, .revision = old.revision + 1};
     tenon_status status = inputs_add_messages(run, &o->settings->system, value, err);
-    /* A hook does not see a repair that is under way, so it cannot mean to drop it. */
-    size_t kept = old.count;
-    while (kept && old.messages[kept - 1].aside)
-        kept--;
-    while (kept < old.count)
-        conversation_add(&run->conversation, old.messages[kept++]);
-    conversation_free(&old);
+    carry_over(&run->conversation, &old, unchanged);
+    if (!o->before_turn && (run->stand_in = arena_alloc(&run->memory, 1, sizeof old))) {
+        *run->stand_in = run->conversation;
+        run->conversation = old;
+    } else {
+        conversation_free(&old);
+    }
     return status;
+}
+
+void hook_end_step(ai_run *run)
+{
+    if (!run->stand_in)
+        return;
+    run->conversation.revision = run->stand_in->revision + 1;
+    conversation_free(run->stand_in);
+    run->stand_in = NULL;
 }
 
 static tenon_status select_tools(const override *o, const json *names, bool narrow,

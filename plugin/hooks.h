@@ -10,4 +10,7 @@ void hook_call(ai_run *run, uint64_t tag);
 /* Takes its event: beforeTurn changes `turn`, and beforeStep changes `step`. */
 bool hook_apply(ai_run *run, const tenon_event *event);
 
+/* Forgets the messages that beforeStep gave for the call that is over. */
+void hook_end_step(ai_run *run);
+
 #endif

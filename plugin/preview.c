@@ -62,7 +62,9 @@ static void update_answer(ai_run *run, const model_reply *reply)
             p->source = i + 1;
         }
     }
-    if (p->source || run->asked.way != WAY_TEXT)
+    bool has_brackets = (run->asked.lowered && run->asked.lowered->wrapped) ||
+                        (schema_types(run->answer->schema) & (SCHEMA_ARRAY | SCHEMA_OBJECT));
+    if (has_brackets && (p->source || run->asked.way != WAY_TEXT))
         json_partial_read(
             &p->answer, settled(p->source ? &reply->calls[p->source - 1].arguments : &reply->text),
             emit_patch, run);

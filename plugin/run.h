@@ -35,9 +35,11 @@ typedef struct ai_run {
     tenon_run *handle;
     arena memory; /* its `failed` stands for the whole run */
     conversation conversation;
+    conversation *stand_in; /* what beforeStep gave for the next call alone, or NULL */
     exchange *exchange;
     route *route;
-    size_t pending; /* tool calls or attachments */
+    str earlier_failures; /* of the routes before it, in words */
+    size_t pending;       /* tool calls or attachments */
 
     turn_settings turn;     /* the inputs, and what beforeTurn made of them */
     turn_settings step;     /* those, and what beforeStep made of them */
@@ -60,6 +62,12 @@ typedef struct ai_run {
     size_t step_count, step_capacity;
     buf repairs; /* items of a JSON array */
 } ai_run;
+
+/* The conversation that the next call sends. */
+static inline conversation *run_shown(ai_run *run)
+{
+    return run->stand_in ? run->stand_in : &run->conversation;
+}
 
 /* A function that returns bool and takes a run returns false once it has ended that run. */
 

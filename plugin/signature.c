@@ -28,10 +28,7 @@ static tenon_status lower(lowered_schema *out, signature *s, const route *r, sch
 {
     tenon_status status =
         provider_lower(out, &s->memory, r->provider, schema_document(s->schema), use);
-    if (status == TENON_OK || status == TENON_NO_MEMORY)
-        return status == TENON_OK ? status : error_no_memory(err);
-    return error_set(err, status, "the schema of \"%.*s\" cannot be sent to provider \"%.*s\"",
-                     STR_ARG(s->name), STR_ARG(provider_name(r->provider)));
+    return status == TENON_OK ? status : error_no_memory(err);
 }
 
 tenon_status signature_as_tool(const tool_form **out, signature *s, const route *r,

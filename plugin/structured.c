@@ -18,6 +18,7 @@ static void next_turn(ai_run *run)
 {
     preview_end(run, false);
     run->step = run->turn;
+    hook_end_step(run);
     if (run->setup->before_step)
         hook_call(run, TAG_BEFORE_STEP);
     else
@@ -122,6 +123,7 @@ static void take_answer(ai_run *run, const model_reply *reply)
     const salvaged *got = &run->setup->salvaged;
     if (run_call_written_as_text(run, reply))
         return;
+    bool has_json = str_find(buf_str(&reply->text), STR("{")) != NULL;
     tenon_status status = answer_read(run, reply);
     if (status == TENON_OK) {
         fixes_write(&run->repairs, &got->fixes);
@@ -132,10 +134,11 @@ static void take_answer(ai_run *run, const model_reply *reply)
         run_check(run, status, NULL, NULL);
     } else if (reply->outcome == REPLY_BAD_CALL) {
         repair(run, reply);
-    } else if (run->asked.with_tools && !reply->call_count && run->asked.way != WAY_NATIVE) {
+    } else if (run->asked.with_tools && !reply->call_count &&
+               !(run->asked.way == WAY_NATIVE && has_json)) {
         /* The loop ended in prose. One terminal turn coerces the answer, and is no repair. */
         run->wrapping_up = true;
-        answer_ask_again(run, reply, str_find(buf_str(&reply->text), STR("{")) != NULL);
+        answer_ask_again(run, reply, has_json);
         next_turn(run);
     } else {
         run->wrapping_up = true;
@@ -189,6 +192,26 @@ static void take_reply(ai_run *run, const model_reply *reply)
     }
 }
 
+/* The run may yet succeed, so this is the only trace of a dead key or a spent quota. */
+static void fall_back(ai_run *run, const model_reply *reply)
+{
+    str name = provider_name(run->route->provider);
+    buf *fields = run_event(run);
+    if (fields) {
+        json_put_string(fields, "provider", name);
+        json_put_string(fields, "code", str_of(reply->code));
+        json_put_string(fields, "message", buf_str(&reply->reason));
+        run_emit(run, "fallback", fields);
+    }
+    buf *all = setup_text(run->setup);
+    buf_printf(all, "%.*s; before that, provider \"%.*s\": %.*s", STR_ARG(run->earlier_failures),
+               STR_ARG(name), STR_ARG(reply->reason));
+    run->earlier_failures = arena_copy(&run->memory, buf_str(all));
+    run->route++;
+    run->stepped_down = false;
+    ask_model(run);
+}
+
 /* No reply came. In order: try again, ask in a lesser way, ask the next provider, or fail. */
 static void take_failure(ai_run *run, const model_reply *reply)
 {
@@ -199,9 +222,7 @@ static void take_failure(ai_run *run, const model_reply *reply)
     if (ask_step_down(run, reply->rejects)) {
         ask_model(run);
     } else if (run->route->index + 1 < s->route_count && !failure_ends_run(reply->code)) {
-        run->route++;
-        run->stepped_down = false;
-        ask_model(run);
+        fall_back(run, reply);
     } else {
         str name = provider_name(run->route->provider);
         buf *details = setup_text(s);
@@ -211,8 +232,9 @@ static void take_failure(ai_run *run, const model_reply *reply)
             json_put_uint(details, "status", (uint64_t)reply->status);
         buf_putc(details, '}');
         run->memory.failed |= details->failed;
-        run_fail(run, reply->code, reply->retryable, buf_str(details), "provider \"%.*s\": %.*s",
-                 STR_ARG(name), STR_ARG(reply->reason));
+        run_fail(run, reply->code, reply->retryable, buf_str(details),
+                 "provider \"%.*s\": %.*s%.*s", STR_ARG(name), STR_ARG(reply->reason),
+                 STR_ARG(run->earlier_failures));
     }
 }
 
@@ -295,6 +317,7 @@ void structured_destroy(void *state)
     ai_run *run = state;
     preview_end(run, true);
     exchange_free(run->exchange);
+    hook_end_step(run);
     conversation_free(&run->conversation);
     if (run->hook_answer)
         signature_free(run->hook_answer);

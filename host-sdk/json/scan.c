@@ -251,7 +251,7 @@ const char *scan_comments(scanner *s, const char *at)
             return scan_fail(s, s->end, NULL);
         const char *next = scan_space(close + closer.len, s->end);
         if (admits_a_gap(str_between(at, close), next < s->end && *next == ']'))
-            return scan_fail(s, at, "a comment stands for data that is left out");
+            return scan_fail(s, close, "a comment stands for data that is left out");
         s->flags |= JSON_COMMENTED;
         at = next;
     }

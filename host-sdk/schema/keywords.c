@@ -417,44 +417,54 @@ static bool read_keyword(compiler *c, rule *r, const keyword *k, const json *val
     return k->read(c, t, value);
 }
 
-/* The specification passes over unknown keywords. A misspelt one would then let wrong values
- * through without a word, so it is refused. */
-static bool refuse_slip(compiler *c, const json *key, str name)
+/* The specification passes over unknown keywords. One that is surely a slip would then let wrong
+ * values through without a word, so it is refused. */
+static bool refuse_slip(compiler *c, const rule *r, const json *value, bool constrains)
 {
-    suggestion near = {.wrong = name};
+    const json *key = json_key(value);
+    suggestion near = {.wrong = compile_text(c, key)};
+    if (keyword_named(near.wrong) || str_starts(near.wrong, STR("x-")) ||
+        str_is(near.wrong, "example"))
+        return true;
     for (size_t i = 0; i < COUNT(keywords); i++)
         if (keywords[i].read && keywords[i].name.len > 3)
             suggest_consider(&near, keywords[i].name);
-    return !near.best.len || near.distance > (name.len >= 8 ? 2U : 1U) ||
-           compile_fault(c, key, "unknown keyword %.*s" SUGGEST_FORMAT, STR_ARG(json_text(key)),
-                         SUGGEST_ARG(near));
+    if (near.best.len && near.distance <= (near.wrong.len >= 8 ? 2U : 1U))
+        return compile_fault(c, key, "unknown keyword %.*s" SUGGEST_FORMAT, STR_ARG(json_text(key)),
+                             SUGGEST_ARG(near));
+
+    /* Such as {"age": "integer"}, {"type": "object", "age": {"type": "integer"}} or "fields". */
+    bool is_bare_object = r->types == SCHEMA_OBJECT && !r->logic && !r->object;
+    bool is_field =
+        (!constrains && (r->source == c->schema->document || types_named(json_inner(value)))) ||
+        (is_bare_object &&
+         (types_named(json_inner(value)) || types_named(json_inner(json_get(value, "type"))))) ||
+        (str_is(near.wrong, "fields") && json_get(json_first(value), "name"));
+    return !is_field ||
+           compile_fault(
+               c, key,
+               "%.*s is not a JSON Schema keyword. Write a list of fields, such as "
+               "[{\"name\": \"id\", \"type\": \"string\"}], or a JSON Schema with \"type\" "
+               "and \"properties\"",
+               STR_ARG(json_text(key)));
 }
 
 bool compile_keywords(compiler *c, rule *r)
 {
     /* In draft-07, a $ref hides the keywords beside it. */
     bool only_ref = r->resource->is_draft7 && json_get(r->source, "$ref");
-    bool constrains = false;
-    const json *unknown = NULL;
+    bool constrains = false, has_unknown = false;
     JSON_EACH (value, r->source) {
-        str name = compile_text(c, json_key(value));
-        const keyword *k = keyword_named(name);
-        if (!k && !str_starts(name, STR("x-"))) {
-            unknown = unknown ? unknown : json_key(value);
-            if (!refuse_slip(c, json_key(value), name))
-                return false;
-        }
+        const keyword *k = keyword_named(compile_text(c, json_key(value)));
+        has_unknown |= !k;
         if (!k || !k->read || (only_ref && k->read != read_ref && k->read != read_definitions))
             continue;
         constrains = true;
         if (!read_keyword(c, r, k, value))
             return false;
     }
-    /* {"age": "integer"} is a valid schema that takes anything, and not what its author means. */
-    return !unknown || constrains || r->source != c->schema->document ||
-           compile_fault(c, unknown,
-                         "%.*s is not a JSON Schema keyword. Write a list of fields, such as "
-                         "[{\"name\": %.*s, \"type\": \"string\"}], or a JSON Schema with \"type\" "
-                         "and \"properties\"",
-                         STR_ARG(json_text(unknown)), STR_ARG(json_text(unknown)));
+    JSON_EACH (value, has_unknown ? r->source : NULL)
+        if (!refuse_slip(c, r, value, constrains))
+            return false;
+    return true;
 }

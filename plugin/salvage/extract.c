@@ -11,6 +11,8 @@
 enum { MOST_REPEATS = 32 };
 /* Likewise: to know that a bracket is never closed takes a look at all the rest. */
 enum { MOST_STRAY_BRACKETS = 8 };
+/* And a key in the prose is looked for among all of the value's. */
+enum { MOST_EXPLAINED_KEYS = 256 };
 
 static const struct {
     const char *open, *close;
@@ -28,6 +30,7 @@ static const char *const call_tags[] = {"<tool_call>", "</tool_call>", "<|python
 /* What has been seen since the text began, or since reasoning that began with it ended. */
 typedef struct findings {
     size_t candidates;
+    const char *value_end; /* of the last one, and of any spare brackets right after it */
     const char *doubt;
     bool unreadable; /* the doubt is `search.fault` */
     bool fence, prose, reasoning, call_tag;
@@ -39,7 +42,7 @@ typedef struct search {
     unsigned types;
     extraction *out;
     fixes *list;
-    size_t fixes_before, stray_brackets;
+    size_t fixes_before, stray_brackets, explained_keys;
     findings seen;
     json_doc doc, first, fault;
     buf repeat;
@@ -223,9 +226,36 @@ static bool seems_to_go_on(const search *s, const char *at)
     return rest.len && (is_digit(*rest.ptr) || strchr("\"'-.", *rest.ptr));
 }
 
+/* As in `{"code": "puts("}")`, where an unescaped quote let a bracket in a string close the value.
+ */
+static bool ends_within_string(const search *s, const json *value)
+{
+    const char *end = str_end(json_text(value));
+    if (value->type < JSON_ARRAY || end == str_end(s->text) || (end[-2] != '"' && end[-2] != '\''))
+        return false;
+    bool is_quoted_whole = value->text > s->text.ptr && value->text[-1] == *end;
+    return is_word_character(*end) || ((*end == '"' || *end == '\'') && !is_quoted_whole);
+}
+
+/* For a closing bracket that nothing opened, after a value. If it follows what could end a member,
+ * it is the value's real end, and the one that was taken for that came too early. */
+static void pass_spare_bracket(search *s, const char *at)
+{
+    str before = str_between(s->seen.value_end, at);
+    while (before.len && is_space(str_end(before)[-1]))
+        before.len--;
+    if (!before.len)
+        s->seen.value_end = at + 1;
+    else if (is_digit(str_end(before)[-1]) || strchr("\"']},", str_end(before)[-1]) ||
+             str_ends(before, STR("ull")) || str_ends(before, STR("rue")) ||
+             str_ends(before, STR("alse")) || str_ends(before, STR("None")))
+        doubt(s, "goes on after its closing bracket");
+}
+
 static void add_candidate(search *s, const json *value)
 {
-    if (seems_to_go_on(s, str_end(json_text(value))))
+    s->seen.value_end = str_end(json_text(value));
+    if (seems_to_go_on(s, s->seen.value_end) || ends_within_string(s, value))
         doubt(s, "goes on after its closing bracket");
     if (s->seen.candidates++ > MOST_REPEATS)
         doubt(s, "holds more than one JSON value; give exactly one");
@@ -316,8 +346,9 @@ static bool starts_stray_member(search *s, const char *key_end)
     const json *value = read_prefix(s, rest);
     if (!value)
         return s->doc.fault_at >= rest.len || !is_letter(rest.ptr[s->doc.fault_at]) || s->doc.count;
+    bool may_be_known = s->seen.candidates && s->explained_keys++ < MOST_EXPLAINED_KEYS;
     const json *known =
-        s->seen.candidates ? json_member(s->first.values, str_between(key, key_end)) : NULL;
+        may_be_known ? json_member(s->first.values, str_between(key, key_end)) : NULL;
     return value->type >= JSON_ARRAY || !str_eq(json_text(known), json_text(value));
 }
 
@@ -333,6 +364,8 @@ static const char *read_next(search *s, const char *at)
         return read_brackets(s, at);
     if (!s->seen.prose && !s->seen.candidates && (next = read_lone_scalar(s, at)))
         return next;
+    if ((*at == '}' || *at == ']') && s->seen.candidates)
+        pass_spare_bracket(s, at);
     if (*at == '"' && !s->seen.doubt && ends_key(s, at) && starts_stray_member(s, at))
         doubt(s, "has a key outside any object; check its brackets");
     s->seen.prose = true;
@@ -366,6 +399,7 @@ static tenon_status conclude(search *s)
     for (size_t i = 0; i < COUNT(removed); i++)
         if (removed[i].needed)
             fixes_add(removed[i].kind, STR(""), s->list);
+    s->out->has_call_tag = seen->call_tag;
     s->out->has_prose = seen->prose && !seen->call_tag && !s->out->is_tagged_call;
     return TENON_OK;
 }

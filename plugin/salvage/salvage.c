@@ -7,6 +7,8 @@
 /* Each round takes off one layer, of encoding or of wrapping, and reads the whole answer again. */
 enum { MOST_ROUNDS = 6, MOST_VIOLATIONS_LISTED = 100 };
 
+#define ANOTHER_CALL "is a call to another tool, written as text"
+
 typedef struct attempt {
     salvaged *out;
     const expectation *want;
@@ -38,15 +40,28 @@ static bool is_for_another_tool(const attempt *a, const extraction *found)
                                  : is_other_tool(a, found->callee);
 }
 
+/* The choice of the root's enum that is all of the text, or NULL. */
+static const json *bare_choice(const schema *root, str text)
+{
+    JSON_EACH (choice, json_get(schema_document(root), "enum"))
+        if (json_inner(choice).len && json_string_eq(choice, text))
+            return choice;
+    return NULL;
+}
+
 static tenon_status read_value(attempt *a, str text)
 {
     a->value = json_read(&a->out->doc, text, JSON_STRICT);
     if (a->out->doc.status != TENON_INVALID)
         return a->out->doc.status;
+    if ((a->value = bare_choice(a->want->schema, str_trim(text)))) {
+        fixes_add("quotes", STR(""), &a->out->fixes);
+        return TENON_OK;
+    }
     extraction found = {0};
     tenon_status status = extract_value(&found, &a->out->fixes, text, a->want->schema);
     if (status == TENON_OK && is_for_another_tool(a, &found))
-        status = salvage_refuse(a->out, STR("is a call to another tool, written as text"));
+        status = salvage_refuse(a->out, STR(ANOTHER_CALL));
     else if (status == TENON_OK)
         status = adopt(a, &found.value);
     else if (status == TENON_INVALID)
@@ -76,6 +91,23 @@ static const json *own_call_arguments(const attempt *a)
 {
     const json *name = NULL, *arguments = call_arguments(a->value, &name);
     return arguments && str_eq(call_name(name), a->want->tool) ? arguments : NULL;
+}
+
+/* An open schema would take a call for an answer, unless it asks for one, as a plan's does. */
+static const json *unasked_call(const json *value, const schema *root, const json **name)
+{
+    const json *arguments = call_arguments(value, name);
+    return arguments && !schema_names(root, json_inner(json_key(arguments))) ? arguments : NULL;
+}
+
+static tenon_status take_out_of_call(attempt *a)
+{
+    const json *name = NULL, *arguments = unasked_call(a->value, a->want->schema, &name);
+    if (arguments && is_other_tool(a, call_name(name)))
+        return salvage_refuse(a->out, STR(ANOTHER_CALL));
+    if (arguments && own_call_arguments(a))
+        descend(a, arguments, "call_as_text");
+    return TENON_OK;
 }
 
 /* Undoes the lowering of a schema whose root is not an object. */
@@ -180,6 +212,8 @@ static tenon_status make_valid(attempt *a)
     for (int round = 0; round < MOST_ROUNDS; round++) {
         if (a->wrapped)
             take_out_of_wrapper(a);
+        if (take_out_of_call(a) != TENON_OK)
+            return TENON_INVALID;
         if (is_schema_echo(a->value, a->want->schema))
             return salvage_refuse(a->out, STR("is the schema itself; give a value that fits it"));
         tenon_status status = a->pointer.failed ? TENON_NO_MEMORY : check(a->want, a->value);
@@ -264,8 +298,7 @@ bool salvage_call(buf *name, buf *arguments, str text, const schema *answer)
         found.is_tagged_call
             ? value
             : call_arguments(json_is(value, JSON_ARRAY) ? only_child(value) : value, &called);
-    /* The answer itself may be a plan, such as {"tool": "search", "input": "..."}. */
-    if (given && called && schema_names(answer, json_inner(json_key(called))) &&
+    if (given && called && !found.has_call_tag && !unasked_call(value, answer, &called) &&
         schema_check(answer, value) == TENON_OK)
         given = NULL;
     if (given) {

@@ -6,14 +6,37 @@
 static bool disowns(str key)
 {
     static const char *const signs[] = {
-        "error",   "exception", "fail",     "refus",    "reject",    "warning",
-        "example", "sample",    "draft",    "invalid",  "incorrect", "wrong",
-        "not_",    "schema",    "template", "previous", "default",
+        "error",   "exception", "fail",      "refus", "reject", "warning", "example",  "sample",
+        "draft",   "invalid",   "incorrect", "wrong", "not_",   "schema",  "template", "previous",
+        "default", "exclud",    "ignor",     "remov", "omit",   "skip",    "missing",  "unknown",
     };
     for (size_t i = 0; i < COUNT(signs); i++)
         if (str_contains_nocase(key, str_of(signs[i])))
             return true;
     return false;
+}
+
+/* Such a key says nothing but "here it is". */
+static bool is_blank(str key, const schema *root)
+{
+    static const char *const words[] = {
+        "value",   "result", "answer",     "final_answer", "output",     "data", "response",
+        "respond", "json",   "properties", "arguments",    "parameters", "input"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (str_eq_nocase(key, str_of(words[i])))
+            return true;
+    return key.len && str_eq_nocase(key, json_inner(json_get(schema_document(root), "title")));
+}
+
+/* Any other key may be part of the answer: the unit in {"minutes": 90}, or in {"Ada": {"age": 36}}
+ * the name that the object lacks. */
+static bool could_add_to(const json *content, const schema *root)
+{
+    const json *fields = json_get(schema_document(root), "properties");
+    if (content->type != JSON_OBJECT)
+        return content->type != JSON_ARRAY &&
+               (schema_types(root) & ~(SCHEMA_ARRAY | SCHEMA_OBJECT));
+    return json_count(content) < json_count(fields);
 }
 
 static const json *first_of(const json *object, const char *const *keys)
@@ -75,7 +98,8 @@ const json *wrapper_content(const json *value, const schema *root)
     /* A key that the schema names makes this a part of an answer, such as {"spouse": PERSON}. */
     buf scratch = {0};
     str key = json_string(json_key(content), &scratch);
-    bool means_something = scratch.failed || disowns(key) || schema_names(root, key);
+    bool means_something = scratch.failed || disowns(key) || schema_names(root, key) ||
+                           (could_add_to(content, root) && !is_blank(key, root));
     buf_free(&scratch);
     bool is_echo = json_equal(content, json_get(schema_document(root), "properties"));
     return means_something || is_echo ? NULL : content;

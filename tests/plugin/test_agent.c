@@ -79,6 +79,55 @@ START_TEST(an_answer_that_plans_a_call_is_the_answer)
 }
 END_TEST
 
+START_TEST(an_open_schema_does_not_take_a_call_for_the_answer)
+{
+    fake_host *f = agent_new("");
+    model_says(f, "{^name^:^read^,^arguments^:{^page^:3}}");
+    model_says(f, "Let me check. {^name^:^read^,^arguments^:{^page^:4}}");
+    model_calls(f, "respond", "{^name^:^Ada^}", NULL);
+    expect_output(f, "ai/agent", "^input^:^x^,^outputSchema^:{^properties^:{^name^:{}}}",
+                  "{^name^:^Ada^}");
+    assert_json_at("calls", fake_tool_calls(f), "/0/arguments/page", "3");
+    fake_host_free(f);
+}
+END_TEST
+
+START_TEST(prose_beside_a_native_schema_spends_no_repair)
+{
+    fake_host *f = agent_new(",^capabilities^:{^nativeSchema^:true,^nativeSchemaWithTools^:true}");
+    model_says(f, "There are two.");
+    model_says(f, "{^n^:2}");
+    expect_output(f, "ai/agent", "^input^:^x^,^outputMode^:^native^,^maxRepairs^:0," COUNT_FIELD,
+                  "{^n^:2}");
+    fake_host_free(f);
+}
+END_TEST
+
+static void replace_first_messages(tenon_call *call, tenon_str arguments, void *user)
+{
+    (void)user;
+    bool is_first = str_find(arguments, STR("\"steps\":[]")) != NULL;
+    tenon_call_return(
+        call,
+        str_of(is_first ? q("{^messages^:[{^role^:^user^,^content^:[{^type^:^text^,^text^:^y^}]}]}")
+                        : "null"));
+}
+
+START_TEST(the_messages_of_before_step_hold_for_one_call)
+{
+    fake_host *f = agent_new("");
+    tenon_tool hook = {.size = sizeof hook, .name = "plan", .call = replace_first_messages};
+    ck_assert_int_eq(tenon_scope_add_tool(fake_scope(f), &hook, NULL), TENON_OK);
+    model_calls(f, "read", "{^page^:1}", NULL);
+    model_says(f, "Done.");
+    expect_output(f, "ai/agent", "^input^:^x^,^beforeStep^:^plan^", "^Done.^");
+    expect_sent(f, 0, "/messages/0/content", "^y^");
+    expect_sent(f, 1, "/messages/0/content", "^x^");
+    expect_sent(f, 1, "/messages/2/role", "^tool^");
+    fake_host_free(f);
+}
+END_TEST
+
 START_TEST(a_key_that_names_a_tool_is_no_wrapper)
 {
     fake_host *f = agent_new("");
@@ -312,6 +361,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, prose_is_coerced_without_spending_a_repair);
     tcase_add_test(tests, a_call_written_as_text_runs_and_is_never_the_answer);
     tcase_add_test(tests, an_answer_that_plans_a_call_is_the_answer);
+    tcase_add_test(tests, an_open_schema_does_not_take_a_call_for_the_answer);
+    tcase_add_test(tests, prose_beside_a_native_schema_spends_no_repair);
+    tcase_add_test(tests, the_messages_of_before_step_hold_for_one_call);
     tcase_add_test(tests, a_key_that_names_a_tool_is_no_wrapper);
     tcase_add_test(tests, the_last_iteration_forces_the_answer);
     tcase_add_test(tests, with_no_schema_running_out_is_an_error);

@@ -153,6 +153,20 @@ START_TEST(a_failing_provider_gives_way_to_the_next)
 }
 END_TEST
 
+START_TEST(the_last_providers_failure_tells_of_the_first)
+{
+    fake_host *f = model_new("");
+    model_add_provider(f, "backup", ",^maxRetries^:0");
+    model_fails(f, 401, "bad key");
+    model_fails(f, 500, "down");
+    const tenon_failure *failure =
+        expect_failure(f, "ai/chat", ASK ",^provider^:[^main^,^backup^]", "provider_error");
+    assert_contains("message", failure->message, "before that, provider \"main\"");
+    assert_contains("message", failure->message, "bad key");
+    fake_host_free(f);
+}
+END_TEST
+
 START_TEST(attachments_are_known_by_their_bytes)
 {
     fake_host *f = model_new("");
@@ -245,6 +259,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_step_down_is_remembered);
     tcase_add_test(tests, a_root_that_is_no_object_is_wrapped_and_unwrapped);
     tcase_add_test(tests, a_failing_provider_gives_way_to_the_next);
+    tcase_add_test(tests, the_last_providers_failure_tells_of_the_first);
     tcase_add_test(tests, attachments_are_known_by_their_bytes);
     add_table_test(tests, a_mistake_costs_no_call, mistakes);
     tcase_add_test(tests, a_stream_is_previewed_and_a_cut_one_is_reset);

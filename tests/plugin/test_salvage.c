@@ -87,6 +87,12 @@ static const salvage_case mended[] = {
     {"call in a tag", N, "<function=respond>{^n^: 1}</function>", "{^n^:1}", "call_as_text"},
     {"a shouted boolean", FIELD("{^type^:^boolean^}"), "{^v^: ^TRUE^}", "{^v^:true}", "unquoted"},
     {"three decimals below one", OPTIONAL, "{^b^: ^0.125^}", "{^b^:0.125}", "unquoted"},
+    {"a call that an open schema would take", PERSON,
+     "{^name^: ^respond^, ^arguments^: {^name^: ^Al^}}", "{^name^:^Al^}", "call_as_text"},
+    {"a key that names the whole", N, "{^tally^: {^n^: 1}}", "{^n^:1}", "wrapper"},
+    {"a blank key around a scalar", "{^type^:^number^}", "{^Answer^: 90}", "90", "wrapper"},
+    {"a bare choice", "{^enum^:[^low^,^high^]}", "high\n", "^high^", "quotes"},
+    {"a brace in later prose", S, "{^s^: ^a^}\nI left the stray } in.", "{^s^:^a^}", "prose"},
     {"a default", "[{^name^:^n^,^type^:^int^,^default^:5}]", "{^n^: null}", "{^n^:5}", "default"},
 };
 
@@ -137,6 +143,13 @@ static const salvage_case refused[] = {
     {"a tagged call to another tool", N, "<function=add>{^n^: 1}</function>", NULL, "another tool"},
     {"three decimals, or thousands", OPTIONAL, "{^b^: ^1.234^}", NULL, "/b"},
     {"prose in a string", N, "^not {\\^n\\^: 1}^", NULL, "object"},
+    {"a quote lets a brace close it", S, "{^s^: ^puts(^} + x);^}", NULL, "goes on"},
+    {"the same, cut off", S, "{^s^: ^rm -r ^}build", NULL, "goes on"},
+    {"the same in a list", TEXTS, "[^ls^, ^row[^] done^, ^pwd^]", NULL, "goes on"},
+    {"closed too early, with bare keys", OPTIONAL, "{c: {d: 1}}, b: 2}", NULL, "goes on"},
+    {"a key that is a unit", "{^type^:^number^}", "{^minutes^: 90}", NULL, "number"},
+    {"a key that is a field's value", "[{^name^:^who^},{^name^:^age^}]", "{^Ada^: {^age^: 3}}",
+     NULL, "/Ada"},
     {"the schema itself", OPTIONAL, OPTIONAL, NULL, "schema itself"},
 };
 

@@ -180,6 +180,7 @@ static const char *const floods[] = {
     "[\xE2\x80\x9C]",
     "1</think>",
     "{ a b ",
+    "[// ...] ",
     "\"a\": b ",
 };
 
