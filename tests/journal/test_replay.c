@@ -87,7 +87,7 @@ static void reword(const program *p)
     buf text = {0};
     program_read(&text, p, "r.json");
     size_t count = 0;
-    for (char *at = text.ptr; (at = strstr(at, "additionalProperties")); count++)
+    for (char *at = (char *)buf_cstr(&text); (at = strstr(at, "additionalProperties")); count++)
         *at = 'A';
     ck_assert_uint_eq(count, 2);
     program_write(p, "r.json", buf_cstr(&text));
