@@ -265,7 +265,7 @@ static void open_block(reader *r, const json *block, uint64_t index)
         buf_add(&r->own.opaque, json_inner(json_get(block, "signature")));
     } else if (json_string_is(type, "tool_use")) {
         r->own.state = read_call(r, block, index) ? IN_CALL : IN_TEXT;
-        if (json_first(input))
+        if (json_is(input, JSON_OBJECT))
             buf_add(&r->own.held, json_text(input));
     } else if (input && !json_first(input)) {
         r->own.state = IN_HOSTED_CALL;

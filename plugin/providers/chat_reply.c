@@ -304,6 +304,9 @@ void chat_finish(reader *r)
         (r->own.state == AT_START ||
          (r->own.state == IN_THOUGHT && reply->outcome == REPLY_COMPLETE && !reply->call_count)))
         release_held(r);
+    if (r->own.state == AFTER_THOUGHT && reply->outcome == REPLY_COMPLETE && !reply->call_count &&
+        !r->asked.forced && !r->asked.native)
+        reader_fail(r, "provider_error", true, STR("the reply has reasoning but no answer"));
     if (r->traits & REASONING_COUNTED_APART)
         reply->usage.completion_tokens += reply->usage.reasoning_tokens;
     if ((r->echo_matters || r->own.reasoning.len || r->own.opaque.len) &&

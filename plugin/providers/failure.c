@@ -282,6 +282,11 @@ void reader_classify(reader *r, int status, const json *body, str text)
     buf_free(&words);
     if (!reply->reason.len)
         buf_puts(&reply->reason, "the reply gives no reason");
+    if (status && reply->outcome == REPLY_FAILED && strcmp(reply->code, "provider_error") == 0)
+        buf_printf(&reply->reason, " (HTTP %d%s)", status,
+                   status == 404 || status == 405
+                       ? "; check `model`, and that `baseUrl` ends in its version part, such as /v1"
+                       : "");
 }
 
 bool reader_take_error(reader *r, const json *holder)

@@ -166,6 +166,7 @@ static void read_part(reader *r, const json *part)
             return;
         name_call(call, json_get(function, "id"), json_get(function, "name"));
         append_text_or_json(&call->arguments, json_get(function, "args"));
+        buf_puts(&call->arguments, call->arguments.len ? "" : "{}");
         echo_call(r, part, NAMES("functionCall"));
         r->echo_matters = true; /* it says that the call had no signature, too */
     } else if (text) {

@@ -104,6 +104,10 @@ static const struct {
      "'usage':{'input_tokens':1,'cache_read_input_tokens':20,'cache_creation_input_tokens':300,"
      "'output_tokens':7}}", "{'text':'ab','calls':[['c','f','{}']],'usage':[321,7,20,0]}"},
     {"refusal", ANTHROPIC, "{'content':[],'stop_reason':'refusal'}", "{'is':'refused'}"},
+    {"an empty object in a stream", ANTHROPIC,
+     BLOCK(0, "{'type':'tool_use','id':'c','name':'f','input':{}}")
+     PIECE(0, "{'type':'input_json_delta','partial_json':''}") EVENT("{'type':'message_stop'}"),
+     "{'calls':[['c','f','{}']]}"},
     {"pause", ANTHROPIC, "{'content':[],'stop_reason':'pause_turn'}", "{'is':'paused'}"},
     {"stream", ANTHROPIC,
      EVENT("{'type':'message_start','message':{'usage':{'input_tokens':5,'output_tokens':1}}}")
@@ -120,7 +124,7 @@ static const struct {
      PARTS("{'text':'x','thought':true},{'text':'a'},{'functionCall':{'name':'f'}}",
            ",'finishReason':'STOP'")
      ",'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':4,'thoughtsTokenCount':2,"
-     "'cachedContentTokenCount':3}}", "{'text':'a','calls':[['','f','']],'usage':[9,6,3,2]}"},
+     "'cachedContentTokenCount':3}}", "{'text':'a','calls':[['','f','{}']],'usage':[9,6,3,2]}"},
     {"blocked prompt", GEMINI, "{'promptFeedback':{'blockReason':'OTHER'}}", "{'is':'refused'}"},
     {"malformed call", GEMINI,
      PARTS("", ",'finishReason':'MALFORMED_FUNCTION_CALL','finishMessage':'f('") "}",
