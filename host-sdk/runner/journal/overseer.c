@@ -304,7 +304,7 @@ void overseer_free(overseer *o)
 {
     while (o->waiting) {
         watched *w = o->waiting;
-        stop_waiting(o, w);
+        o->waiting = (watched *)w->call.next;
         watched_free(w);
     }
 }
