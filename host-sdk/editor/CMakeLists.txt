@@ -17,8 +17,8 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/web/dist ${built_page} SYMBOLIC)
 install(DIRECTORY web/dist/ DESTINATION ${page_folder} OPTIONAL)
 
 target_sources(tenon_cli PRIVATE
-    api.c describe.c draft.c files.c folder.c guard.c http.c key_finder.c keys.c live_run.c
-    outline.c page.c runs.c secret.c serve.c stream.c)
+    api.c describe.c draft.c files.c folder.c guard.c http.c keys.c live_run.c
+    outline.c page.c runs.c serve.c stream.c)
 target_compile_definitions(tenon_cli PRIVATE TENON_PAGE_FROM_PROGRAM="${page_from_program}")
 target_include_directories(tenon_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tenon_cli PRIVATE PkgConfig::MICROHTTPD)

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "editor/folder.h"
-#include "editor/key_finder.h"
+#include "runner/key_finder.h"
 #include "runner/model.h"
 
 bool learn_keys(api_call *call, str text)

@@ -1,8 +1,8 @@
 #include "editor/keys.h"
 
-#include "editor/key_finder.h"
-#include "editor/secret.h"
+#include "base/secret.h"
 #include "json/json.h"
+#include "runner/key_finder.h"
 
 #include <inttypes.h>
 #include <stdio.h>

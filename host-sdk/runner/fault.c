@@ -81,7 +81,10 @@ static size_t quoted_length(str words, size_t at, str value)
     size_t same = 0;
     while (same < value.len && at + same < words.len && words.ptr[at + same] == value.ptr[same])
         same++;
-    if (same >= TELLING_PREFIX)
+    /* Every URL starts with its scheme, and so may a message about URLs. */
+    const char *scheme_end = str_find((str){value.ptr, same}, STR("://"));
+    size_t common = scheme_end ? (size_t)(scheme_end - value.ptr) + strlen("://") : 0;
+    if (same > common && same >= TELLING_PREFIX + (same < value.len ? common : 0))
         return same;
     bool joined = (at > 0 && is_word_character(words.ptr[at - 1])) ||
                   (at + same < words.len && is_word_character(words.ptr[at + same]));

@@ -149,6 +149,21 @@ START_TEST(a_fault_does_not_quote_a_short_key)
 }
 END_TEST
 
+START_TEST(a_fault_about_urls_is_not_taken_for_a_quotation)
+{
+    setenv("API", "https://shop.example/v1", 1);
+    client c = client_start();
+    client_call(
+        &c, "POST", "/api/check",
+        client_draft(&c,
+                     "providers: {a: {type: vllm, model: '${env.API}', baseUrl: 'ftp://a'}}\n"
+                     "nodes: {}",
+                     ""));
+    assert_contains("fault", c.body, "http:// or https://");
+    client_stop(&c);
+}
+END_TEST
+
 START_TEST(a_short_key_is_hidden_in_a_failure_and_not_in_an_answer)
 {
     static const server_reply script[] = {
@@ -181,5 +196,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_run_shows_no_key_from_the_environment);
     tcase_add_test(tests, a_run_shows_no_key_of_a_file_that_it_uses);
     tcase_add_test(tests, a_fault_does_not_quote_a_short_key);
+    tcase_add_test(tests, a_fault_about_urls_is_not_taken_for_a_quotation);
     tcase_add_test(tests, a_short_key_is_hidden_in_a_failure_and_not_in_an_answer);
 }

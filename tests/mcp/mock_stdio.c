@@ -11,6 +11,7 @@
 typedef struct mock {
     str character;
     bool initialized;
+    char **more_words;
     buf held; /* a reply that waits for the answer to a ping */
 } mock;
 
@@ -59,6 +60,8 @@ static bool act(mock *m, const json *what, str reply)
     if (json_string_is(what, "die")) {
         fprintf(stderr, "out of\n  cheese %s\n",
                 str_of(getenv("API_TOKEN")).len ? getenv("API_TOKEN") : "");
+        for (char **word = m->more_words; *word; word++)
+            fprintf(stderr, "%s\n", *word);
         _exit(3);
     }
     if (json_string_is(what, "crash"))
@@ -112,7 +115,8 @@ static void take_message(mock *m, const json *message)
 
 int main(int count, char **words)
 {
-    mock m = {.character = str_of(count > 1 ? words[1] : "")};
+    mock m = {.character = str_of(count > 1 ? words[1] : ""),
+              .more_words = words + (count > 1 ? 2 : 1)};
     bool clings = str_is(m.character, "clinging");
     note_process(getpid());
     pid_t child = clings ? fork() : -1;

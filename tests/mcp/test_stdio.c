@@ -185,6 +185,22 @@ START_TEST(a_server_gets_no_key_and_gives_none_away)
 }
 END_TEST
 
+START_TEST(the_keys_among_its_arguments_are_blanked_from_its_log)
+{
+    setenv("DATABASE", "postgres://app:long-zq7-enough@db/shop", 1);
+    setenv("SHOP", "other-zq7-value", 1);
+    scripted_model *m = MODEL_START({"mock__act", TEXT("die")}, DONE);
+    program p = pipeline_with("handshake', '${env.DATABASE}', 'redis://app:zq7@cache', '--token', "
+                              "'${env.SHOP}', '--api-key=third-zq7-value",
+                              "", "");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--report");
+    assert_step(&p, 0, "error", "postgres://app:********");
+    ck_assert_msg(!strstr(buf_cstr(&p.out), "zq7"), "%s", buf_cstr(&p.out));
+    ck_assert(!str_find(model_request(m, 1), STR("zq7")));
+    clean_up(&p, m);
+}
+END_TEST
+
 START_TEST(tools_are_chosen_by_name_and_serve_as_hooks)
 {
     scripted_model *m = MODEL_START({"mock__act", TEXT("die")}, DONE);
@@ -315,6 +331,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, requests_from_the_server_are_answered);
     tcase_add_test(tests, calls_run_side_by_side);
     tcase_add_test(tests, a_server_gets_no_key_and_gives_none_away);
+    tcase_add_test(tests, the_keys_among_its_arguments_are_blanked_from_its_log);
     tcase_add_test(tests, tools_are_chosen_by_name_and_serve_as_hooks);
     tcase_add_test(tests, a_replay_starts_no_server);
     tcase_add_test(tests, only_the_listed_tools_wait_for_approval);

@@ -1,4 +1,5 @@
 #include "runner/mcp/settings.h"
+#include "runner/key_finder.h"
 
 #include "runner/model.h"
 
@@ -41,6 +42,26 @@ static const json *written(const reader *r, const char *key)
     return json_is_set(value) ? value : NULL;
 }
 
+typedef struct inspection {
+    const reader *reader;
+    str whole; /* blanked in place of a key that is too short to be told from other words */
+} inspection;
+
+static void note_key(str key, void *user)
+{
+    const inspection *i = user;
+    secrets_add(&i->reader->settings->secrets, key.len < SECRET_IN_FAILURE ? i->whole : key,
+                &i->reader->pipeline->memory);
+}
+
+/* Such as the password in a URL, or what follows `--token`. */
+static void note_keys_within(const reader *r, const json *value)
+{
+    str whole = json_string_copy(value, &r->pipeline->memory);
+    find_keys(json_is(value, JSON_STRING) ? whole : json_text(value),
+              &(key_finder){note_key, note_key, &(inspection){r, whole}});
+}
+
 static void note_secrets(const reader *r, const template *t)
 {
     arena *memory = &r->pipeline->memory;
@@ -61,6 +82,7 @@ static const json *read_value(const reader *r, const json *value, uint32_t flags
     require_variables(r->pipeline, t);
     note_secrets(r, t);
     const json *known = t->unset ? NULL : evaluate(r->pipeline, t);
+    note_keys_within(r, known);
     return json_is_set(known) ? known : NULL;
 }
 
@@ -146,6 +168,7 @@ static void read_environment(const reader *r)
 static void read_program(const reader *r)
 {
     read_arguments(r);
+    note_keys_within(r, written(r, "args"));
     read_environment(r);
     const char *cwd = read_text(r, written(r, "cwd"));
     const char *folder =

@@ -24,6 +24,7 @@ const cases: [name: string, before: string, change: Change, after: string][] = [
   ["a BOM and CRLF", "\uFEFFa: 1\r\nb: 1\r\n", set("b", 2), "\uFEFFa: 1\r\nb: 2\r\n"],
   ["digits", "{a: 12345678901234567890, b: 1}\n", set("b", 2), "{a: 12345678901234567890, b: 2}\n"],
   ["text that looks like a number", "a: x\n", set("a", "007"), 'a: "007"\n'],
+  ["a pasted line separator", "a: x\n", set("a", "b\u2028c"), 'a: "b\\u2028c"\n'],
   ["an alias's original", "a: &s {x: 1}\nb: *s\n", set("b.x", 2), "a: &s {x: 1}\nb: {x: 2}\n"],
   ["a reference in a flow map", "a: {b: x}\n", set("a.b", "${c.d}"), 'a: {b: "${c.d}"}\n'],
   [

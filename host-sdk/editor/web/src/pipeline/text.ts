@@ -26,8 +26,24 @@ const keepDigits = (tags: Tags): Tags =>
     return { ...tag, stringify };
   });
 
+/** The runner's YAML reader refuses these, or takes them for line breaks, unless they are escaped. */
+const UNPRINTABLE = /[\x7F-\x9F\u2028\u2029\uFFFE\uFFFF]/g;
+
+const escapeUnprintable = (tags: Tags): Tags =>
+  tags.map((tag) => {
+    if (typeof tag === "string" || tag.collection || !tag.tag.endsWith(":str")) return tag;
+    const escape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    const stringify: ScalarTag["stringify"] = (node, ...rest) =>
+      String(node.value).match(UNPRINTABLE)
+        ? JSON.stringify(node.value).replace(UNPRINTABLE, escape)
+        : (tag.stringify?.(node, ...rest) ?? "");
+    return { ...tag, stringify };
+  });
+
+const customTags = (tags: Tags) => escapeUnprintable(keepDigits(tags));
+
 export const parse = (text: string): Document =>
-  parseDocument(text, { merge: true, stringKeys: true, customTags: keepDigits });
+  parseDocument(text, { merge: true, stringKeys: true, customTags });
 
 export const print = (doc: Document, style?: ToStringOptions) =>
   doc.toString({ lineWidth: 0, flowCollectionPadding: false, ...style });

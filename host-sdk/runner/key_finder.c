@@ -1,6 +1,6 @@
-#include "editor/key_finder.h"
+#include "runner/key_finder.h"
 
-#include "editor/secret.h"
+#include "base/secret.h"
 
 #include <stdio.h>
 #include <stdlib.h>

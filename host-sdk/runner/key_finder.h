@@ -1,7 +1,7 @@
 /* Finds the keys in a pipeline's text. It goes by the characters alone, so that it finds them in
  * comments and in files that do not parse. docs/editor.md has the rules. */
-#ifndef EDITOR_KEY_FINDER_H
-#define EDITOR_KEY_FINDER_H
+#ifndef RUNNER_KEY_FINDER_H
+#define RUNNER_KEY_FINDER_H
 
 #include "base/str.h"
 
