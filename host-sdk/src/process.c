@@ -1,4 +1,5 @@
-/* The TENON_PROCESSES extension. */
+/* The TENON_PROCESSES extension. It does without uv_spawn, which would replace the host's handler
+ * for SIGCHLD. */
 #include "src/extensions.h"
 
 #include "base/lifeline.h"
@@ -6,8 +7,11 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_OUTPUT_MIB = 64, READ_SIZE = 64 * 1024 };
@@ -18,7 +22,9 @@ enum { LINGER_MS = 1000 };
 
 /* Outlives its operation until the program has been reaped. */
 typedef struct child {
-    uv_process_t process;
+    pid_t pid; /* it leads a process group, which can be killed as a whole */
+    int pidfd;
+    uv_poll_t watcher;
     uv_pipe_t pipes[2]; /* standard output and standard error */
     lifeline lifeline;
     int open_handles;
@@ -62,7 +68,7 @@ static void let_go(process_op *p)
     if (!c)
         return;
     if (!c->exited)
-        kill(-c->process.pid, SIGKILL);
+        kill(-c->pid, SIGKILL);
     lifeline_cut(&c->lifeline);
     close_once(&c->pipes[0]);
     close_once(&c->pipes[1]);
@@ -89,16 +95,27 @@ static void on_lingered(task *t)
     finish(OWNER(t, process_op, lingered), NULL);
 }
 
-static void on_process_exit(uv_process_t *process, int64_t status, int signal_number)
+static void on_process_exit(uv_poll_t *watcher, int code, int events)
 {
-    child *c = process->data;
-    kill(-process->pid, SIGKILL); /* whatever it left running */
+    (void)code, (void)events;
+    child *c = watcher->data;
+    kill(-c->pid, SIGKILL); /* whatever it left running */
+    int status;
+    bool reaped = waitpid(c->pid, &status, 0) == c->pid;
     c->exited = true;
-    close_once(process);
+    close_once(watcher);
+    close(c->pidfd);
     process_op *p = c->op;
     if (!p)
         return;
-    p->op.status = signal_number ? 128 + signal_number : (int32_t)status;
+    if (!reaped) {
+        finish(p, failure_new("process_failed", false,
+                              "the exit status of %s is lost: this process ignores SIGCHLD, or "
+                              "reaps children that it did not start",
+                              p->arguments[0]));
+        return;
+    }
+    p->op.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     p->lingered.run = on_lingered;
     if (timer_start(&p->timer, op_loop(&p->op), &p->lingered, LINGER_MS))
         finish_if_over(c);
@@ -166,30 +183,67 @@ static int open_output(int *fd, uv_pipe_t *pipe)
     return code ? code : uv_read_start((uv_stream_t *)pipe, find_room, on_read);
 }
 
+/* Like posix_spawnp, but by the PATH that the program is given. */
+static int spawn_by_path(process_op *p, const posix_spawn_file_actions_t *actions,
+                         const posix_spawnattr_t *attributes)
+{
+    const char *name = p->arguments[0], *folders = "/usr/local/bin:/usr/bin:/bin";
+    for (char **entry = p->environment; *entry; entry++)
+        if (str_starts(str_of(*entry), STR("PATH=")))
+            folders = *entry + strlen("PATH=");
+    if (strchr(name, '/') || !name[0])
+        folders = "";
+    buf path = {0};
+    int code, verdict = ENOENT;
+    do {
+        int len = (int)strcspn(folders, ":");
+        path.len = 0;
+        buf_printf(&path, "%.*s%s%s", len, folders, len ? "/" : "", name);
+        code = path.failed ? ENOMEM
+                           : posix_spawn(&p->child->pid, buf_cstr(&path), actions, attributes,
+                                         p->arguments, p->environment);
+        verdict = code == ENOENT ? verdict : code;
+        folders += len;
+    } while ((code == ENOENT || code == ENOTDIR || code == EACCES) && *folders++);
+    buf_free(&path);
+    return -verdict;
+}
+
+static int await_exit(child *c, uv_loop_t *uv)
+{
+    c->pidfd = (int)syscall(SYS_pidfd_open, c->pid, 0);
+    int code = c->pidfd < 0 ? -errno : uv_poll_init(uv, &c->watcher, c->pidfd);
+    if (code) {
+        kill(-c->pid, SIGKILL);
+        waitpid(c->pid, NULL, 0);
+        if (c->pidfd >= 0)
+            close(c->pidfd);
+        return code;
+    }
+    lifeline_tie(&c->lifeline, c->pid);
+    c->watcher.data = c;
+    c->open_handles++;
+    return uv_poll_start(&c->watcher, UV_READABLE, on_process_exit);
+}
+
 static int spawn(process_op *p, const int fds[3])
 {
-    child *c = p->child;
-    uv_stdio_container_t stdio[3];
-    for (int i = 0; i < 3; i++)
-        stdio[i] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = fds[i]};
-    uv_process_options_t options = {
-        .exit_cb = on_process_exit,
-        .file = p->arguments[0],
-        .args = p->arguments,
-        .env = p->environment,
-        .cwd = p->folder,
-        .flags = UV_PROCESS_DETACHED, /* leads a process group, which can be killed as a whole */
-        .stdio_count = 3,
-        .stdio = stdio,
-    };
-    int code = uv_spawn(op_loop(&p->op)->uv, &c->process, &options);
-    c->process.data = c;
-    c->open_handles++;
-    if (code)
-        close_once(&c->process);
-    else
-        lifeline_tie(&c->lifeline, c->process.pid);
-    return code;
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes); /* with no signal blocked */
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int code = p->folder ? -posix_spawn_file_actions_addchdir_np(&actions, p->folder) : 0;
+    for (int i = 0; i < 3 && !code; i++)
+        code = -posix_spawn_file_actions_adddup2(&actions, fds[i], i);
+    code = code ? code : spawn_by_path(p, &actions, &attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code ? code : await_exit(p->child, op_loop(&p->op)->uv);
 }
 
 static void perform(op *o)

@@ -4,6 +4,7 @@
 #include "runner/journal/journal.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 
 int app_complain(app *a, int status, const char *format, ...)
@@ -57,6 +58,7 @@ static tenon_status open_host(app *a, tenon_error *err)
 
 int app_run(app *a)
 {
+    signal(SIGCHLD, SIG_DFL); /* if a parent left it ignored, programs' exit statuses are lost */
     int problem = uv_loop_init(&a->loop);
     if (problem)
         return app_complain(a, EXIT_RUN_FAILED, "cannot start: %s", uv_strerror(problem));
