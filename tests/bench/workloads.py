@@ -79,7 +79,6 @@ SECTIONS: dict[str, list[Workload]] = {
         CHAT,
         vary(CHAT, "embed-chat", "through the embedding API", clients=("embed",)),
         vary(CHAT, "http-api", "through `tenon serve`", clients=("serve",), runs=(256, 2304)),
-        vary(CHAT, "http-api", "through `tenon serve`", clients=("serve",), runs=(256, 2304)),
         vary(CHAT, "salvage", "fenced, after prose, with trailing commas", damaged=True),
         vary(CHAT, "late-schema", "a different schema in every row", late_schema=True),
         vary(CHAT, "journal-chat", "with `--journal`", journal=True, runs=(256, 2304)),
