@@ -155,8 +155,8 @@ START_TEST(it_prints_nothing_and_leaves_signals_alone)
 }
 END_TEST
 
-/* This covers the paths that no test takes. json-c's own code is in these files too, and brings
- * abort, exit and stderr with it, so those are looked for in our object files alone. */
+/* This covers the paths that no test takes. It reads our object files, since the modules also hold
+ * parts of json-c that we never call. */
 START_TEST(it_imports_no_way_to_exit_print_or_take_a_signal)
 {
     static const char *const barred[] = {

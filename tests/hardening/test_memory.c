@@ -96,7 +96,6 @@ START_TEST(a_load_that_failed_can_be_made_again)
     tenon_host *whole;
     ck_assert(!tenon_host_new(&whole, NULL, NULL) && !tenon_host_load(whole, NULL, NULL));
     size_t types = count_node_types(whole), failures = 0;
-    tenon_host_free(whole);
     bool reached = true;
     for (size_t granted = 0; reached; granted++) {
         tenon_host *host = NULL;
@@ -114,6 +113,7 @@ START_TEST(a_load_that_failed_can_be_made_again)
         tenon_host_free(host);
     }
     ck_assert_uint_gt(failures, 10);
+    tenon_host_free(whole); /* last, as a module with coverage counters needs memory to unload */
 }
 END_TEST
 
