@@ -11,14 +11,26 @@ enum { BASE_STEPS = 1000 * 1000, STEPS_A_BYTE = 16, HEAP_KIB = 64 * 1024 };
 struct pattern {
     pattern *next;
     pcre2_code *code;
+    char first; /* what a text must start with, or NUL */
 };
+
+static bool is_anchored(str source)
+{
+    return str_starts(source, STR("^")) && !str_find(source, STR("|"));
+}
+
+/* Most keys fail a pattern such as ^x- at once, for far less than a call to PCRE2 costs. */
+static char required_start(str source)
+{
+    bool is_plain = is_anchored(source) && source.len > 2 && is_letter(source.ptr[1]);
+    return is_plain && !strchr("*?{(", source.ptr[2]) ? source.ptr[1] : '\0';
+}
 
 /* PCRE2 counts steps anew at each starting point, and none within a possessive repeat. So the
  * search is made part of the pattern, and the limit then covers all the work. */
 static const char *write_search(buf *out, str source)
 {
-    bool is_anchored = str_starts(source, STR("^")) && !str_find(source, STR("|"));
-    buf_puts(out, is_anchored ? "(?:" : "(?s:.*?)(?:");
+    buf_puts(out, is_anchored(source) ? "(?:" : "(?s:.*?)(?:");
     const char *fault = pattern_translate(out, source);
     buf_putc(out, ')');
     return fault;
@@ -54,7 +66,7 @@ tenon_status pattern_compile(const pattern **out, pattern_set *set, str source, 
     pattern *p = set->match && set->limits ? calloc(1, sizeof *p) : NULL;
     if (!p)
         return error_no_memory(err);
-    p->next = set->first;
+    *p = (pattern){.next = set->first, .first = required_start(source)};
     set->first = p;
 
     buf text = {0};
@@ -70,6 +82,8 @@ tenon_status pattern_compile(const pattern **out, pattern_set *set, str source, 
 
 tenon_status pattern_search(const pattern_set *set, const pattern *p, str text)
 {
+    if (p->first && (!text.len || text.ptr[0] != p->first))
+        return TENON_NOT_FOUND;
     uint64_t steps = BASE_STEPS + (uint64_t)text.len * STEPS_A_BYTE;
     pcre2_set_match_limit(set->limits, steps < UINT32_MAX ? (uint32_t)steps : UINT32_MAX);
     int result =

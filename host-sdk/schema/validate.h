@@ -75,7 +75,8 @@ static inline bool validate_count(validator *v, const rule *r, const json *value
 /* The decoded text, until the next such call. */
 static inline str validate_text(validator *v, const json *string)
 {
-    return string->flags & JSON_ESCAPED ? json_string(string, &v->scratch) : json_inner(string);
+    return string->flags & JSON_ESCAPED ? json_string(string, &v->scratch)
+                                        : (str){string->text + 1, string->len - 2U};
 }
 
 /* Cleared marks for a container, for the caller to free; NULL once the walk is stopped. */

@@ -181,7 +181,7 @@ bool validate_object(validator *v, const rule *r, const json *object, marks seen
             evaluated = p->rule != NULL;
             passes &= !p->rule || validate_property(v, p, member);
         }
-        if (goes_by_name || !evaluated)
+        if (goes_by_name || (!evaluated && o->additional))
             passes &= validate_by_name(v, r, member, &evaluated);
         if (!goes_on(v, passes))
             return false;

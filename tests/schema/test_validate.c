@@ -23,6 +23,7 @@ static const struct {
      "['k','',1]"},
     {"$ is the very end", "{'pattern':'^abc$'}", "['abc']", "['abc\\n','xabc']"},
     {"an anchored alternative", "{'pattern':'^a|b$'}", "['ax','xb']", "['xa']"},
+    {"an optional start", "{'pattern':'^a?b'}", "['ab','b']", "['','c']"},
     {"the dot", "{'pattern':'^.$'}", "['🐲','\\u0085']", "['\\r','\\u2028']"},
     {"spaces", "{'pattern':'^[\\\\S][^\\\\S]\\\\s$'}", "['a\\u00a0\\ufeff']",
      "['\\u00a0  ','aa ']"},
