@@ -1,6 +1,7 @@
 /* http/request: one HTTP request. */
 #include "stock.h"
 
+#include "base/percent.h"
 #include "base/utf8.h"
 
 enum { IN_URL, IN_METHOD, IN_QUERY, IN_HEADERS, IN_BODY, IN_FORMAT, IN_ALLOW_ERRORS, IN_TIMEOUT };
@@ -53,17 +54,6 @@ typedef struct request {
 
 /* ---- The request ---- */
 
-static void write_encoded(buf *out, str text)
-{
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (is_letter(c) || is_digit(c) || (c && strchr("-._~", c)))
-            buf_putc(out, c);
-        else
-            buf_printf(out, "%%%02X", (unsigned char)c);
-    }
-}
-
 static void add_parameter(stock *s, buf *url, const json *name, const json *value)
 {
     if (!json_is_set(value))
@@ -73,9 +63,9 @@ static void add_parameter(stock *s, buf *url, const json *name, const json *valu
         buf_putc(url, '?');
     else if (!str_ends(so_far, STR("?")) && !str_ends(so_far, STR("&")))
         buf_putc(url, '&');
-    write_encoded(url, stock_as_text(s, name));
+    percent_encode(url, stock_as_text(s, name));
     buf_putc(url, '=');
-    write_encoded(url, stock_as_text(s, value));
+    percent_encode(url, stock_as_text(s, value));
 }
 
 static str make_url(stock *s, str given, const json *query)

@@ -1,5 +1,6 @@
 /* The types on a pipeline's wires. A fault here is certain: no run could get past it. */
-#include "runner/graph.h"
+#include "runner/model.h"
+#include "runner/sketch.h"
 #include "schema/shape.h"
 
 typedef struct kept_schema {
@@ -10,8 +11,10 @@ typedef struct kept_schema {
 typedef struct checker {
     pipeline *pipeline;
     arena memory;
-    table by_text; /* nodes of one type share the text of their ports' schemas */
+    table by_text;  /* nodes of one type share the text of their ports' schemas */
+    table sketches; /* by the address of their templates */
     kept_schema *schemas;
+    lookup *members;
     buf why;
 } checker;
 
@@ -20,22 +23,37 @@ static const char failure_schema[] =
     "\"code\":{\"type\":\"string\"},\"node\":{\"type\":\"string\"},"
     "\"retryable\":{\"type\":\"boolean\"},\"message\":{\"type\":\"string\"},\"details\":{}}}";
 
-/* `text` outlives the checker. */
+/* NULL if memory ran out. A sketch that is too large to compile stays open. */
+static kept_schema *keep_schema(checker *c, str text)
+{
+    kept_schema *kept = table_get(&c->by_text, text);
+    if (kept || !(kept = arena_alloc(&c->memory, 1, sizeof *kept)))
+        return kept;
+    kept->next = c->schemas;
+    c->schemas = kept;
+    c->memory.failed |= schema_compile(&kept->compiled, text, NULL) == TENON_NO_MEMORY ||
+                        !table_put(&c->by_text, arena_copy(&c->memory, text), kept);
+    return kept;
+}
+
 static shape shape_of_text(checker *c, str text)
 {
-    if (!text.len)
-        return shape_any();
-    kept_schema *kept = table_get(&c->by_text, text);
-    if (kept)
-        return shape_of(kept->compiled);
-    kept = arena_alloc(&c->memory, 1, sizeof *kept);
-    if (kept) {
-        kept->next = c->schemas;
-        c->schemas = kept;
+    const kept_schema *kept = text.len ? keep_schema(c, text) : NULL;
+    return shape_of(kept ? kept->compiled : NULL);
+}
+
+static shape shape_of_sketch(checker *c, const template *of)
+{
+    uintptr_t address = (uintptr_t)of;
+    str key = {(const char *)&address, sizeof address};
+    kept_schema *kept = table_get(&c->sketches, key);
+    if (!kept) {
+        buf text = {0};
+        sketch_write(&text, of);
+        kept = text.failed ? NULL : keep_schema(c, buf_str(&text));
+        c->memory.failed |= !kept || !table_put(&c->sketches, arena_copy(&c->memory, key), kept);
+        buf_free(&text);
     }
-    /* The host has compiled each of these, so only memory can fail. */
-    if (!kept || schema_compile(&kept->compiled, text, NULL) || !table_put(&c->by_text, text, kept))
-        source_no_memory(&c->pipeline->source);
     return shape_of(kept ? kept->compiled : NULL);
 }
 
@@ -63,15 +81,13 @@ static shape shape_of_output(trace *t, const step *node, size_t port)
     if (port == node->output_count)
         return shape_of_text(t->checker, str_of(failure_schema));
     /* Branches merge in such a node, and their types should not end there. */
-    const template *passed = graph_passed_through(node);
-    if (passed && passed->kind == TEMPLATE_REFERENCE)
+    const template *passed = node->passes_through ? node->given[0] : NULL;
+    if (passed)
         return shape_of_template(t, node->owner, node, passed);
     if (node->node)
         return shape_of_text(t->checker,
                              tenon_node_output_type(node->node, node->outputs[port].name.ptr));
-    const template *written = node->child ? node->child->outputs->children : NULL;
-    for (; written && port; port--)
-        written = written->next;
+    const template *written = node->outputs[port].written;
     if (!written)
         return shape_any();
     return shape_either(shape_of_template(t, node->child, NULL, written),
@@ -104,7 +120,8 @@ static shape shape_of_root(trace *t, const pipeline *p, const step *reader, cons
     found = shape_of_output(t, of->node, of->port);
     if (!of->node->each)
         return found;
-    bool has_gaps = of->node->continues || of->node->conditions;
+    bool has_gaps =
+        of->node->continues || of->node->conditions || of->node->each->kind != TEMPLATE_CONSTANT;
     return shape_list(has_gaps ? shape_either(found, shape_of_types(SCHEMA_NULL)) : found);
 }
 
@@ -139,11 +156,16 @@ static shape shape_of_template(trace *t, const pipeline *p, const step *reader, 
         return shape_any();
     if (of->kind == TEMPLATE_REFERENCE)
         return shape_of_reference(t, p, reader, of->reference);
+    if (json_type_of(of->at) >= JSON_ARRAY)
+        return shape_of_sketch(t->checker, of);
     return shape_of_types(schema_type_of(of->at));
 }
 
 static shape shape_here(checker *c, const step *reader, const template *of)
 {
+    /* Its parts are checked one by one, which places a fault better. */
+    if (of->kind == TEMPLATE_LIST || of->kind == TEMPLATE_MAP)
+        return shape_of_types(schema_type_of(of->at));
     return shape_of_template(&(trace){c, TRACE_BUDGET}, c->pipeline, reader, of);
 }
 
@@ -213,8 +235,7 @@ static void check_children(checker *c, const step *reader, const template *t, sh
 static void check_fit(checker *c, const step *reader, const template *t, shape to)
 {
     source *file = &c->pipeline->source;
-    bool becomes_text = t->place == PLACE_HEADER || t->place >= PLACE_ARGUMENT;
-    if (t->faulty || becomes_text)
+    if (t->faulty || place_takes_only_text(t->place))
         return;
     if (t->kind == TEMPLATE_CONSTANT) {
         const json *value = evaluate(c->pipeline, t);
@@ -248,7 +269,7 @@ static void check_child_inputs(checker *c, const step *s)
             check_fit(c, s, given, inner);
     }
     JSON_EACH (name, json_get(schema_document(wanted), "required"))
-        if (!json_member(s->inputs.at, json_string_copy(name, &c->memory)))
+        if (!lookup_member(&c->members, s->inputs.at, json_string_copy(name, &c->memory)))
             source_fault(file, json_key(s->definition),
                          "\"%s\" needs %.*s under \"with\", as %.*s requires it", s->id.ptr,
                          STR_ARG(json_text(name)), STR_ARG(s->child->source.path));
@@ -266,7 +287,9 @@ static void check_choice(checker *c, const condition *test, shape subject, const
 static void check_condition(checker *c, const step *s, const condition *test)
 {
     shape subject = shape_of_reference(&(trace){c, TRACE_BUDGET}, c->pipeline, s, test->subject);
-    if (test->rule && !shape_fits(subject, shape_of(test->rule), &c->why))
+    /* Any subject may turn out absent, which a rule that names null can pass. */
+    if (test->rule && !(schema_types(test->rule) & SCHEMA_NULL) &&
+        !shape_fits(subject, shape_of(test->rule), &c->why))
         source_fault(&c->pipeline->source, test->subject->at, "this can never hold: %.*s %s",
                      STR_ARG(test->subject->text), why(c));
     if (!test->known || test->expected->kind != TEMPLATE_CONSTANT)
@@ -275,6 +298,10 @@ static void check_condition(checker *c, const step *s, const condition *test)
         check_choice(c, test, subject, test->expected, test->known);
         return;
     }
+    if (!json_first(test->expected->at))
+        source_fault(&c->pipeline->source, test->expected->at,
+                     "this can never hold: a list gives the values to choose from, and this has "
+                     "none; to test for an empty list, write {maxItems: 0}");
     JSON_EACH (choice, test->expected->at)
         check_choice(c, test, subject, NULL, choice);
 }
@@ -333,6 +360,8 @@ void types_check(pipeline *p)
     if (c.memory.failed)
         source_no_memory(&p->source);
     table_free(&c.by_text);
+    table_free(&c.sketches);
+    lookup_free(c.members);
     buf_free(&c.why);
     arena_free(&c.memory);
 }

@@ -10,9 +10,15 @@ typedef struct each each;
  * failure, as if it had run itself. `*out` is set if there is a list, whatever the state. */
 task_state each_start(each **out, task *whole, tenon_group *parent);
 
-/* Appends a port's list, with null for an item that gave nothing. The port after the last lists the
- * errors, and is absent if no item failed. So is a port that nobody reads. */
-void each_write_output(buf *out, const each *e, size_t port);
+/* Appends a port's list, with a gap for an item that gave nothing. The port after the last lists
+ * the errors. A port that nobody reads is absent, and after a failure so is a main one. */
+void each_write_output(buf *out, buf *marks, const each *e, size_t port);
+
+/* Whether the port's list has a place in the report. */
+bool each_reports(const each *e, size_t port);
+
+/* How many items failed and were let pass. */
+size_t each_failed_count(const each *e);
 
 tenon_usage each_usage(const each *e);
 void each_free(each *e);

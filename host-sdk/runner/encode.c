@@ -1,5 +1,7 @@
 #include "runner/encode.h"
 
+#include "base/percent.h"
+
 typedef enum url_part { URL_AUTHORITY, URL_PATH, URL_QUERY } url_part;
 
 typedef struct joiner {
@@ -21,10 +23,9 @@ static bool has_any(str text, str characters)
     return false;
 }
 
-/* The file and the environment are the author's; all else comes from rows, servers and models. */
 static bool is_authors(const text_piece *piece)
 {
-    return !piece->from || piece->origin == TERM_LITERAL || piece->origin == TERM_ENV;
+    return !piece->from || piece->origin == ORIGIN_AUTHOR;
 }
 
 static str segment_of(const joiner *j)
@@ -45,7 +46,7 @@ static bool is_dot_segment(str segment)
 
 static const char *end_url_segment(joiner *j)
 {
-    if (j->part == URL_PATH && j->in_segment && is_dot_segment(segment_of(j))) {
+    if (j->part == URL_PATH && j->in_segment && is_dot_segment(str_trim(segment_of(j)))) {
         j->culprit = j->in_segment;
         return "would make a part of the URL's path empty, \".\" or \"..\"";
     }
@@ -75,18 +76,6 @@ static const char *add_url_words(joiner *j, str words)
 static bool is_label_character(char c)
 {
     return is_letter(c) || is_digit(c) || c == '-' || c == '_';
-}
-
-static void add_percent_encoded(buf *out, str text)
-{
-    static const char digits[] = "0123456789ABCDEF";
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (is_label_character(c) || c == '.' || c == '~')
-            buf_putc(out, c);
-        else
-            buf_add(out, (str){(char[]){'%', digits[(unsigned char)c >> 4], digits[c & 15]}, 3});
-    }
 }
 
 /* The first of `characters` in the author's words after this piece, or NUL. */
@@ -119,10 +108,8 @@ static const char *add_to_host(joiner *j)
 static const char *add_to_url(joiner *j, bool opens)
 {
     const text_piece *piece = j->piece;
-    if (!piece->from)
-        return add_url_words(j, piece->text);
-    if (opens) {
-        str base = piece->text;
+    if (opens || !piece->from) {
+        str base = opens && piece->from ? str_trim(piece->text) : piece->text;
         /* A base may be given with or without its last slash. */
         if (piece + 1 < j->end && !piece[1].from && str_starts(piece[1].text, STR("/")) &&
             str_ends(base, STR("/")))
@@ -132,7 +119,7 @@ static const char *add_to_url(joiner *j, bool opens)
     if (j->part == URL_AUTHORITY && next_written(j, "@/?#") != '@')
         return is_authors(piece) ? add_url_words(j, piece->text) : add_to_host(j);
     j->in_segment = piece;
-    add_percent_encoded(j->out, piece->text);
+    percent_encode(j->out, piece->text);
     return NULL;
 }
 
@@ -151,17 +138,10 @@ static const char *end_path_segment(joiner *j)
     return NULL;
 }
 
-/* A value that opens a path names the folder, unless a model gave it. */
-static const char *add_to_path(joiner *j, bool opens)
+/* If `confined`, the piece may have no part in a ".." segment. */
+static const char *add_segments(joiner *j, bool confined)
 {
     const text_piece *piece = j->piece;
-    bool confined = !is_authors(piece) && (!opens || piece->origin == TERM_ARGS);
-    if (piece->from && has_any(piece->text, STR("\0")))
-        return "holds a NUL, which a path cannot";
-    if (confined && !j->out->len && str_starts(piece->text, STR("/")))
-        return leaves_folder;
-    if (opens && !is_authors(piece) && !piece->text.len && piece + 1 < j->end)
-        return "is empty, so the path would start in another folder";
     if (confined)
         j->in_segment = piece;
     for (size_t i = 0; i < piece->text.len; i++) {
@@ -175,38 +155,75 @@ static const char *add_to_path(joiner *j, bool opens)
     return NULL;
 }
 
-/* ---- Headers and arguments ---- */
-
-static const char *add_verbatim(joiner *j, text_place place)
+/* A value that opens a path names the folder, unless a model gave it. */
+static const char *add_to_path(joiner *j, bool opens)
 {
     const text_piece *piece = j->piece;
-    if (piece->from && place == PLACE_HEADER && has_any(piece->text, STR("\r\n\0")))
+    bool confined = !is_authors(piece) && (!opens || piece->origin == ORIGIN_MODEL);
+    if (piece->from && has_any(piece->text, STR("\0")))
+        return "holds a NUL, which a path cannot";
+    if (confined && !j->out->len && str_starts(piece->text, STR("/")))
+        return leaves_folder;
+    if (opens && !is_authors(piece) && !piece->text.len && piece + 1 < j->end)
+        return "is empty, so the path would start in another folder";
+    return add_segments(j, confined);
+}
+
+/* ---- Headers and arguments ---- */
+
+static const char *add_to_header(joiner *j)
+{
+    if (j->piece->from && has_any(j->piece->text, STR("\r\n\0")))
         return "holds a line break or a NUL, which a header cannot";
+    buf_add(j->out, j->piece->text);
+    return NULL;
+}
+
+/* After a slash, an argument is taken for a path. In a built value, that slash may be within it. */
+static const char *add_to_argument(joiner *j, text_place place)
+{
+    const text_piece *piece = j->piece;
     if (place == PLACE_ARGUMENT && !is_authors(piece) && !j->out->len &&
         str_starts(piece->text, STR("-")))
         return "starts with \"-\", so the program would take it for an option; put \"--\" before "
-               "it, "
-               "or join it to its option, as in --name=VALUE";
-    buf_add(j->out, piece->text);
-    return NULL;
+               "it, or join it to its option, as in --name=VALUE";
+    return add_segments(j, !is_authors(piece) && (j->segment || piece->is_built));
+}
+
+/* Leaves out the white space that a YAML block puts around a URL. */
+static const char *encode_url(joiner *j)
+{
+    while (j->piece + 1 < j->end && !j->piece->from && !str_trim(j->piece->text).len)
+        j->piece++;
+    const char *problem = NULL;
+    for (const text_piece *first = j->piece; j->piece < j->end && !problem && !j->out->failed;
+         j->piece++) {
+        j->culprit = j->piece;
+        problem = add_to_url(j, j->piece == first);
+    }
+    while (j->out->len > j->segment && is_space(j->out->ptr[j->out->len - 1]))
+        j->out->len--;
+    return problem || j->out->failed ? problem : end_url_segment(j);
+}
+
+static const char *encode_other(joiner *j, text_place place)
+{
+    const char *problem = NULL;
+    for (const text_piece *first = j->piece; j->piece < j->end && !problem && !j->out->failed;
+         j->piece++) {
+        j->culprit = j->piece;
+        problem = place == PLACE_PATH     ? add_to_path(j, j->piece == first)
+                  : place == PLACE_HEADER ? add_to_header(j)
+                                          : add_to_argument(j, place);
+    }
+    return problem || j->out->failed ? problem : end_path_segment(j);
 }
 
 const char *encode_text(buf *out, text_place place, const text_piece *pieces, size_t count,
                         const text_piece **culprit)
 {
-    joiner j = {.out = out, .end = pieces + count};
-    const char *problem = NULL;
-    for (j.piece = pieces; j.piece < j.end && !problem && !out->failed; j.piece++) {
-        j.culprit = j.piece;
-        if (place == PLACE_URL)
-            problem = add_to_url(&j, j.piece == pieces);
-        else if (place == PLACE_PATH)
-            problem = add_to_path(&j, j.piece == pieces);
-        else
-            problem = add_verbatim(&j, place);
-    }
-    if (!problem && !out->failed)
-        problem = place == PLACE_URL ? end_url_segment(&j) : end_path_segment(&j);
+    joiner j = {.out = out, .piece = pieces, .end = pieces + count};
+    const char *problem = place == PLACE_URL ? encode_url(&j) : encode_other(&j, place);
     *culprit = j.culprit;
     return problem;
 }

@@ -2,12 +2,14 @@
 #ifndef RUNNER_ENCODE_H
 #define RUNNER_ENCODE_H
 
+#include "runner/provenance.h"
 #include "runner/template.h"
 
 typedef struct text_piece {
     str text;
     const reference *from; /* NULL for the author's words */
-    term_kind origin;
+    value_origin origin;
+    bool is_built; /* it was itself joined from words and values */
 } text_piece;
 
 /* Appends the plain text to `out`, which is empty. Returns NULL, or else why `*culprit` is refused,

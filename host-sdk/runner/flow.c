@@ -23,6 +23,7 @@ struct flow {
     void (*on_approval)(flow *waiting, const approval *call, void *user);
     void (*on_report)(str node, str report, void *user);
     void (*on_composite_end)(str node, const failure *cause, void *user);
+    void (*on_untold_end)(const untold_end *end, void *user);
     void *user;
     overseer overseer; /* unused in a pipeline that another uses */
     node_state *nodes;
@@ -54,7 +55,7 @@ static void fail_for_memory(flow *f)
 /* ---- When a node ends ---- */
 
 /* `cause` is its failure, or NULL. */
-static void write_port(buf *out, const node_state *n, size_t port, const failure *cause)
+static void write_port(buf *out, buf *marks, const node_state *n, size_t port, const failure *cause)
 {
     const step *s = n->task.step;
     if (port == s->output_count && cause) {
@@ -62,9 +63,10 @@ static void write_port(buf *out, const node_state *n, size_t port, const failure
         failure_write(out, named);
         failure_free(named);
     } else if (n->items) {
-        each_write_output(out, n->items, port);
+        each_write_output(out, marks, n->items, port);
     } else if (port < s->output_count) {
-        buf_add(out, task_output(&n->task, port));
+        traced value = task_output(&n->task, port);
+        traced_write(out, marks, &value);
     }
 }
 
@@ -75,11 +77,16 @@ static void publish(node_state *n, bool skipped, const failure *cause)
         if (!s->outputs[port].slot)
             continue;
         slot *value = &n->owner->slots[s->outputs[port].slot];
+        /* An error may quote a model. */
+        bool is_error = port == s->output_count;
+        value->origin = is_error ? ORIGIN_MODEL : ORIGIN_AUTHOR;
         if (!skipped)
-            write_port(&value->owned, n, port, cause);
+            write_port(&value->owned, is_error && cause ? NULL : &value->marks, n, port, cause);
         if (!slot_use_owned(value))
             fail_for_memory(n->owner);
-        value->skipped = !value->text.len && (skipped || cause || port == s->output_count);
+        value->state = skipped                                   ? SLOT_SKIPPED
+                       : !value->text.len && (cause || is_error) ? SLOT_WITHHELD
+                                                                 : SLOT_GIVEN;
     }
 }
 
@@ -92,13 +99,15 @@ static void write_node_report(buf *out, const node_state *n, const failure *caus
     json_put_string(out, "status", str_of(waits ? "waiting" : cause ? "error" : "success"));
     for (size_t port = 0; port < s->output_count + !waits; port++) {
         str name = s->outputs[port].name;
+        if (n->items && !each_reports(n->items, port))
+            continue;
         size_t start = out->len;
         buf_putc(out, ',');
         /* HTTP has a `status` too, and an object cannot have two. */
         json_write_string(out, str_is(name, "status") ? STR("statusOutput") : name);
         buf_putc(out, ':');
         size_t value_start = out->len;
-        write_port(out, n, port, cause);
+        write_port(out, NULL, n, port, cause);
         if (out->len == value_start)
             out->len = start;
         else
@@ -151,6 +160,10 @@ static void settle(node_state *n, bool skipped)
         f->on_report(s->id, node_report(f, s->index), f->user);
     if (f->on_composite_end && !skipped && (s->each || s->child))
         f->on_composite_end(s->id, cause, f->user);
+    if (f->on_untold_end && (skipped || s->each || s->child))
+        f->on_untold_end(
+            &(untold_end){s->id, skipped, cause, n->items ? each_failed_count(n->items) : 0},
+            f->user);
     if (s->each)
         release_reads(f, s);
     each_free(n->items);
@@ -167,21 +180,13 @@ static void settle(node_state *n, bool skipped)
 
 /* ---- Starting nodes ---- */
 
-static bool reads_skipped(const step *s, const frame *view)
-{
-    for (const reference *r = s->references.first; r; r = r->next)
-        if (reference_is_skipped(r, view))
-            return true;
-    return false;
-}
-
 static void launch(node_state *n)
 {
     flow *f = n->owner;
     const step *s = n->task.step;
     frame view = {.slots = f->slots};
     task_state state = TASK_SKIPPED;
-    if (!n->need_skipped && !reads_skipped(s, &view))
+    if (!n->need_skipped && !references_read_skipped(&s->references, &view))
         state = s->each ? each_start(&n->items, &n->task, f->group)
                         : task_start(&n->task, &view, f->group, s->id.ptr);
     if (!s->each)
@@ -196,7 +201,10 @@ static void render_outputs(flow *f)
 {
     frame view = {.slots = f->slots, .for_outputs = true};
     tenon_error err;
-    tenon_status status = render(&f->outputs.owned, f->pipeline->outputs, &view, &err);
+    buf *marks = f->pipeline->is_child ? &f->outputs.marks : NULL;
+    f->outputs.origin = ORIGIN_AUTHOR;
+    tenon_status status =
+        render_traced(&f->outputs.owned, marks, f->pipeline->outputs, &view, &err);
     /* The nodes of a pipeline that uses this one read its outputs one by one. */
     if (!status && slot_use_owned(&f->outputs) && f->pipeline->is_child && !slot_index(&f->outputs))
         status = json_error(&f->outputs.doc, f->outputs.text, &err);
@@ -277,6 +285,7 @@ static flow *flow_new(pipeline *p, const flow_options *options)
     f->on_approval = options->on_approval;
     f->on_report = options->on_report;
     f->on_composite_end = options->on_composite_end;
+    f->on_untold_end = options->on_untold_end;
     f->user = options->user;
     f->overseer = (overseer){options->oversight, options->row, f->on_approval ? on_wait : NULL,
                              f->on_approval ? NULL : stop_to_wait, .user = f};
@@ -318,6 +327,12 @@ tenon_status flow_start(flow **out, pipeline *p, const json *inputs, const flow_
     slot *lent = &f->slots[INPUTS_SLOT];
     lent->text = json_text(inputs);
     lent->root = inputs;
+    if (options->given) {
+        lent->origin = ORIGIN_AUTHOR;
+        marks_carry_over(&lent->marks, options->given, inputs);
+    }
+    if (lent->marks.failed)
+        fail_for_memory(f);
     if (!advance(f) && lent->readers_left)
         json_write(&lent->owned, inputs);
     if (!slot_use_owned(lent))
@@ -372,9 +387,10 @@ str flow_outputs(const flow *f)
     return f->outputs.text;
 }
 
-str flow_output(const flow *f, str name)
+traced flow_output(flow *f, str name)
 {
-    return json_text(json_member(f->outputs.root, name));
+    slot *all = &f->outputs;
+    return slot_trace(all, json_text(lookup_member(&all->lookup, all->root, name)));
 }
 
 static void write_result(buf *out, str outputs, const failure *cause, const approval *waiting,

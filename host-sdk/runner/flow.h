@@ -5,8 +5,17 @@
 #include "runner/approval.h"
 #include "runner/failure.h"
 #include "runner/pipeline.h"
+#include "runner/provenance.h"
 
 typedef struct flow flow;
+
+/* The end of a node that no event tells of: it was skipped, or it is a forEach or a pipeline. */
+typedef struct untold_end {
+    str node;
+    bool skipped;
+    const failure *cause; /* or NULL */
+    size_t failed_items;  /* that `onError` let pass */
+} untold_end;
 
 typedef struct flow_options {
     tenon_group_options group; /* for the group that holds its runs; `size` need not be set */
@@ -22,7 +31,9 @@ typedef struct flow_options {
     /* Optional, and called in the same way: a forEach or a pipeline used as a node has ended. These
      * are no runs, so no event tells of them. `cause` is NULL after a success. */
     void (*on_composite_end)(str node, const failure *cause, void *user);
+    void (*on_untold_end)(const untold_end *end, void *user); /* optional, likewise */
     void *user;
+    const traced *given; /* from another pipeline: the text that the inputs were read from */
     const struct oversight *oversight; /* its journal and recording, or NULL; outlives the flow */
     uint64_t row;                      /* 0 outside a batch */
 } flow_options;
@@ -53,7 +64,7 @@ tenon_usage flow_usage(const flow *f);
 bool flow_is_waiting(const flow *f);        /* it stopped for approval, and has a failure too */
 const failure *flow_failure(const flow *f); /* NULL: success */
 str flow_outputs(const flow *f);            /* a JSON object; absent after a failure */
-str flow_output(const flow *f, str name);   /* only of a pipeline that another uses */
+traced flow_output(flow *f, str name);      /* only of a pipeline that another uses */
 
 /* Appends the members `status`, `outputs`, `error` or `waiting`, and `usage` to an open object. */
 void flow_write_result(buf *out, const flow *f);

@@ -1,8 +1,6 @@
 /* Binds each reference to what it reads. That gives the slots of a run, and the edges. */
-#include "runner/graph.h"
-
 #include "base/suggest.h"
-#include "runner/provenance.h"
+#include "runner/model.h"
 
 #include <stdlib.h>
 
@@ -70,13 +68,23 @@ static void unknown_output(pipeline *p, const reference *r, const step *node, st
     buf_free(&names);
 }
 
+/* The last is its error. Past that, there is none of this name. */
+static size_t find_output(const step *node, str name)
+{
+    const output *of_child = node->child ? table_get(&node->child->ports_by_name, name) : NULL;
+    if (of_child)
+        return (size_t)(of_child - node->child->ports);
+    size_t port = node->child ? node->output_count : 0;
+    while (port <= node->output_count && !str_eq(node->outputs[port].name, name))
+        port++;
+    return port;
+}
+
 static void bind_output(pipeline *p, const reference *r, term *t, step *node)
 {
     str name = t->path ? t->path->name : STR("");
-    size_t port = 0, count = node->output_count + node->continues;
-    while (port < count && !str_eq(node->outputs[port].name, name))
-        port++;
-    if (!t->path || port == count) {
+    size_t port = find_output(node, name);
+    if (!t->path || port >= node->output_count + node->continues) {
         unknown_output(p, r, node, name);
         return;
     }
@@ -96,6 +104,8 @@ static void bind_term(pipeline *p, step *reader, const reference *r, term *t)
         REFERENCE_FAULT(&p->source, r, "only a tool has ${args}; a node reads ${inputs}");
     if (t->kind == TERM_ITEM && !(reader && reader->each))
         REFERENCE_FAULT(&p->source, r, "only a node with \"forEach\" has ${item}");
+    else if (t->kind == TERM_ITEM)
+        t->slot = reader->list_slot;
     step *node = t->kind == TERM_NODE ? find_node(p, t->name, r->at, r->text) : NULL;
     if (!node)
         return;
@@ -206,11 +216,6 @@ void graph_refuse_cycles(pipeline *p, step *steps, size_t count)
     free(visits);
 }
 
-const template *graph_passed_through(const step *node)
-{
-    return node->type && strcmp(node->type->name, "core/value") == 0 ? node->given[0] : NULL;
-}
-
 /* ---- The whole graph ---- */
 
 /* So that they start in the file's order. */
@@ -228,6 +233,8 @@ void graph_build(pipeline *p)
 {
     p->slot_count = INPUTS_SLOT + 1;
     for (size_t i = 0; i < p->node_count; i++) {
+        if (p->nodes[i].each)
+            p->nodes[i].list_slot = p->slot_count++;
         bind_all(p, &p->nodes[i], &p->nodes[i].references);
         read_needs(&p->nodes[i]);
     }
@@ -237,7 +244,6 @@ void graph_build(pipeline *p)
         bind_all(p, &p->tools[i], &p->tools[i].references);
     bind_all(p, NULL, &p->output_references);
     graph_refuse_cycles(p, p->nodes, p->node_count);
-    provenance_mark(p);
 
     p->slot_readers = pipeline_alloc(p, p->slot_count, sizeof *p->slot_readers);
     if (!p->slot_readers)

@@ -77,15 +77,17 @@ static tenon_status require(const pipeline *p, const json *root, tenon_error *er
 static void write_with_schema_defaults(buf *out, const pipeline *p, const json *root)
 {
     buf name = {0};
+    lookup *given = NULL;
     json_write(out, root);
     out->len -= !out->failed;
     JSON_EACH (property, json_get(schema_document(p->input_schema), "properties")) {
         const json *fallback = json_get(property, "default");
-        if (fallback && !json_member(root, json_string(json_key(property), &name)))
+        if (fallback && !lookup_member(&given, root, json_string(json_key(property), &name)))
             write_member(out, json_key(property), fallback);
     }
     buf_putc(out, '}');
     out->failed |= name.failed;
+    lookup_free(given);
     buf_free(&name);
 }
 

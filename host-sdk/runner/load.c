@@ -1,12 +1,13 @@
 /* From a path to a pipeline: the file's top level, and the files that it uses. */
 #include "base/error.h"
+#include "runner/condition.h"
 #include "runner/mcp/servers.h"
 #include "runner/model.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-struct loader {
+typedef struct loader {
     tenon_host *host;
     fault_list *faults;
     pipeline *first;
@@ -14,69 +15,9 @@ struct loader {
     table files; /* by identity */
     size_t depth;
     bool starts_servers;
-};
+} loader;
 
-void *pipeline_alloc(pipeline *p, size_t count, size_t item_size)
-{
-    void *room = arena_alloc(&p->memory, count, item_size);
-    if (!room)
-        source_no_memory(&p->source);
-    return room;
-}
-
-void require_variables(pipeline *p, const template *t)
-{
-    if (t->unset && !p->options.check_only)
-        REFERENCE_FAULT(&p->source, t->unset,
-                        "the environment variable %.*s is not set; set it, or give a fallback "
-                        "after \"??\"",
-                        STR_ARG(t->unset->terms->name));
-}
-
-const template *compile_setting(pipeline *p, const json *value, uint32_t flags)
-{
-    reference_list found = {.source = &p->source, .memory = &p->memory};
-    const template *t = template_compile(&found, value, flags);
-    for (const reference *r = found.first; r; r = r->next)
-        if (r->varies)
-            REFERENCE_FAULT(&p->source, r,
-                            "this is read once, before any run, so only ${env.NAME} can stand "
-                            "here (for a literal \"${\", write \"$${\")");
-    return t && !t->varies && !t->faulty ? t : NULL;
-}
-
-const json *evaluate(pipeline *p, const template *t)
-{
-    const json *value = NULL;
-    tenon_error err;
-    buf text = {0};
-    tenon_status status = render(&text, t, &(frame){0}, &err);
-    if (!status && text.len)
-        status = json_load(&value, &p->memory, buf_str(&text), &err);
-    if (status)
-        source_error(&p->source, t->at, status, &err);
-    buf_free(&text);
-    return value;
-}
-
-const json *read_setting(pipeline *p, const json *value)
-{
-    const template *t = json_is_set(value) ? compile_setting(p, value, 0) : NULL;
-    if (t)
-        require_variables(p, t);
-    return t && !t->unset ? evaluate(p, t) : NULL;
-}
-
-schema *read_schema(pipeline *p, const json *value)
-{
-    const json *setting = read_setting(p, value);
-    schema *compiled = NULL;
-    tenon_error err;
-    tenon_status status = setting ? schema_compile(&compiled, json_text(setting), &err) : TENON_OK;
-    if (status)
-        source_error(&p->source, value, status, &err);
-    return compiled;
-}
+static pipeline *load_child(void *user, pipeline *parent, const json *uses);
 
 static void read_input_schema(pipeline *p)
 {
@@ -101,12 +42,19 @@ static void read_outputs(pipeline *p)
     *p->outputs = (template){.kind = TEMPLATE_MAP, .at = outputs};
     if (!source_expect(&p->source, outputs, JSON_OBJECT, "a map from names to values"))
         return;
+    p->ports = pipeline_alloc(p, json_count(outputs), sizeof *p->ports);
+    if (!p->ports)
+        return;
     template **tail = &p->outputs->children;
     JSON_EACH (member, outputs) {
         *tail = template_compile_member(&p->output_references, member, 0);
         if (!*tail)
             return;
         require_variables(p, *tail);
+        output *port = &p->ports[p->port_count++];
+        *port = (output){json_string_copy(json_key(member), &p->memory), .written = *tail};
+        if (!table_put(&p->ports_by_name, port->name, port))
+            source_no_memory(&p->source);
         tail = &(*tail)->next;
     }
 }
@@ -142,7 +90,7 @@ static void read_pipeline(loader *l, pipeline *p)
     size_t file_number = l->files.count;
     read_input_schema(p);
     read_outputs(p);
-    steps_read(l, p);
+    steps_read(&(child_finder){load_child, l}, p);
     graph_build(p);
     providers_add(p);
     mcp_read_servers(p, file_number);
@@ -199,8 +147,9 @@ static pipeline *find_or_load(loader *l, pipeline *parent, const json *uses, str
     return child && child->outputs ? child : NULL;
 }
 
-pipeline *load_child(loader *l, pipeline *parent, const json *uses)
+static pipeline *load_child(void *user, pipeline *parent, const json *uses)
 {
+    loader *l = user;
     str name = json_string_copy(uses, &parent->memory);
     buf path = {0};
     if (!str_starts(name, STR("/")))
@@ -266,8 +215,7 @@ static void free_steps(step *steps, size_t count)
     for (size_t i = 0; i < count; i++) {
         tenon_node_free(steps[i].node);
         schema_free(steps[i].parameters);
-        for (const condition *c = steps[i].conditions; c; c = c->next)
-            schema_free(c->rule);
+        conditions_free(steps[i].conditions);
     }
 }
 
@@ -284,6 +232,7 @@ void pipeline_free(pipeline *p)
         schema_free(p->input_schema);
         table_free(&p->nodes_by_id);
         table_free(&p->tools_by_name);
+        table_free(&p->ports_by_name);
         buf_free(&p->rendered);
         buf_free(&p->mended_inputs[0]);
         buf_free(&p->mended_inputs[1]);

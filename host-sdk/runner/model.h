@@ -14,8 +14,9 @@ enum {
 };
 
 typedef struct output {
-    str name;    /* ends in NUL */
-    size_t slot; /* 0 if no reference reads it */
+    str name;                /* ends in NUL */
+    size_t slot;             /* 0 if no reference reads it */
+    const template *written; /* of another pipeline's output */
 } output;
 
 /* One line of `when`. It has a `rule`, or else an `expected` value or list of values. */
@@ -24,6 +25,7 @@ typedef struct condition {
     const reference *subject;
     const template *expected;
     const json *known; /* what `expected` gives, if that is known at load */
+    lookup *choices;   /* among those of `known` */
     schema *rule;
     bool per_item;
 } condition;
@@ -57,6 +59,8 @@ typedef struct step {
     pipeline *child;
     output *outputs; /* one more than `output_count`: the last is the error */
     size_t output_count;
+    bool passes_through; /* core/value: its output is its input */
+    bool asks_model;
 
     const template **given; /* for each input port of `type`, or NULL */
     template inputs;        /* a map of the inputs that each run renders */
@@ -64,6 +68,7 @@ typedef struct step {
     schema *parameters;
     condition *conditions;
     const template *each;
+    size_t list_slot; /* holds the list of `each` while its items run */
     size_t concurrency;
     const struct provider *keyless; /* its one provider, if that lacks its key */
     uint64_t fingerprint;           /* see fingerprint_steps; 0 until that is called */
@@ -105,6 +110,9 @@ struct pipeline {
     table nodes_by_id;
     table tools_by_name;
     template *outputs;
+    output *ports; /* the same, as a node that uses this pipeline has them */
+    size_t port_count;
+    table ports_by_name;
     reference_list output_references;
     size_t *slot_readers; /* how many terms read each slot */
     size_t slot_count;
@@ -117,12 +125,7 @@ struct pipeline {
     json_doc inputs_doc;
 };
 
-/* ---- load.c ---- */
-
-typedef struct loader loader;
-
-/* The pipeline that the string `uses` of `parent` names; NULL after a fault. */
-pipeline *load_child(loader *l, pipeline *parent, const json *uses);
+/* ---- setting.c ---- */
 
 /* Zeroed memory that lasts as long as the pipeline; NULL after a fault. */
 void *pipeline_alloc(pipeline *p, size_t count, size_t item_size);
@@ -146,7 +149,13 @@ void require_variables(pipeline *p, const template *t);
 /* ---- The stages, in order. Each adds its faults, and copes with those of the stages before. ----
  */
 
-void steps_read(loader *l, pipeline *p);
+typedef struct child_finder {
+    /* The pipeline that the string `uses` of `parent` names; NULL after a fault. */
+    pipeline *(*find)(void *user, pipeline *parent, const json *uses);
+    void *user;
+} child_finder;
+
+void steps_read(const child_finder *children, pipeline *p);
 void graph_build(pipeline *p);
 void providers_add(pipeline *p);
 void steps_prepare(pipeline *p);

@@ -1,111 +1,143 @@
 #include "runner/provenance.h"
 
-#include "runner/graph.h"
+#include "runner/lookup.h"
 
-#include <stdlib.h>
-
-/* The inputs of a pipeline that a model gives: all, the one that `key` names, or none. */
-typedef struct given {
-    bool all;
-    const json *key;
-} given;
-
-static bool reads_model(const template *t)
+traced traced_at(str value, size_t start, const buf *marks)
 {
-    for (const term *of = t && t->reference ? t->reference->terms : NULL; of; of = of->next)
-        if (of->kind == TERM_ARGS || of->from_model)
-            return true;
-    for (const template *child = t ? t->children : NULL; child; child = child->next)
-        if (reads_model(child))
-            return true;
-    return false;
+    traced all = {
+        .text = value,
+        .start = (uint32_t)start,
+        .marks = (const origin_mark *)(const void *)marks->ptr,
+        .count = (uint32_t)(marks->len / sizeof(origin_mark)),
+        .origin = ORIGIN_AUTHOR,
+    };
+    return traced_part(&all, value);
 }
 
-static bool gives_model(const step *node, size_t port)
+/* How many of the marks start before `offset`. */
+static uint32_t count_before(const traced *value, size_t offset)
 {
-    for (size_t i = 0; node->type && i < node->type->input_count; i++)
-        if (node->type->inputs[i].flags & TENON_PORT_PROVIDERS)
-            return true;
-    const template *written = node->child ? node->child->outputs->children : NULL;
-    for (; written && port; port--)
-        written = written->next;
-    return reads_model(written ? written : graph_passed_through(node));
-}
-
-/* Returns whether it marked any. `each` is what the items come from. */
-static bool mark_terms(const reference_list *list, const template *each, given inputs)
-{
-    bool marked = false;
-    for (const reference *r = list->first; r; r = r->next) {
-        for (term *t = r->terms; t; t = t->next) {
-            if (t->from_model)
-                continue;
-            if (t->kind == TERM_INPUTS)
-                t->from_model =
-                    inputs.all ||
-                    (inputs.key && (!t->path || json_string_eq(inputs.key, t->path->name)));
-            else if (t->kind == TERM_ITEM)
-                t->from_model = reads_model(each);
-            else if (t->node)
-                t->from_model = gives_model(t->node, t->port);
-            marked |= t->from_model;
-        }
+    uint32_t low = 0, high = value->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (value->marks[middle].start < offset)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return marked;
+    return low;
 }
 
-static void mark_pipeline(pipeline *p, given inputs);
-
-static void mark_child(const step *s)
+traced traced_part(const traced *whole, str part)
 {
-    if (s->passes_args)
-        mark_pipeline(s->child, (given){.all = true});
-    for (const template *input = s->inputs.children; s->child && input; input = input->next)
-        if (reads_model(input))
-            mark_pipeline(s->child, (given){.key = json_key(input->at)});
+    if (!whole->count || !part.len)
+        return (traced){.text = part, .origin = whole->origin};
+    size_t start = whole->start + (size_t)(part.ptr - whole->text.ptr), end = start + part.len;
+    uint32_t first = count_before(whole, start + 1);
+    const origin_mark *around = first ? &whole->marks[first - 1] : NULL;
+    if (around && around->start + around->len >= end)
+        return (traced){.text = part, .origin = around->origin};
+    return (traced){part, whole->marks + first, count_before(whole, end) - first, (uint32_t)start,
+                    ORIGIN_AUTHOR};
 }
 
-static bool mark_step(const step *s, given inputs)
+value_origin traced_origin(const traced *value)
 {
-    bool marked = false;
-    while (mark_terms(&s->references, s->each, inputs))
-        marked = true;
-    if (marked)
-        mark_child(s);
-    return marked;
+    value_origin least = value->origin;
+    for (uint32_t i = 0; i < value->count && least != ORIGIN_MODEL; i++)
+        if (value->marks[i].origin == ORIGIN_MODEL || value->marks[i].origin == ORIGIN_DATA)
+            least = value->marks[i].origin;
+    return least;
 }
 
-static void mark_pipeline(pipeline *p, given inputs)
+traced traced_keep(const traced *value, arena *memory)
 {
-    /* A stack of the nodes to look at again, each of which is on it at most once. */
-    struct pending {
-        const step *node;
-        bool is_listed; /* the node with this index */
-    } *pending = calloc(p->node_count + 1, sizeof *pending);
-    if (!pending) {
-        source_no_memory(&p->source);
+    traced kept = *value;
+    kept.text = arena_copy(memory, value->text);
+    origin_mark *marks = value->count ? arena_alloc(memory, value->count, sizeof *marks) : NULL;
+    if (marks)
+        memcpy(marks, value->marks, value->count * sizeof *marks);
+    kept.marks = marks;
+    kept.count = marks ? value->count : 0;
+    return kept;
+}
+
+static void add_mark(buf *marks, origin_mark added)
+{
+    if (marks)
+        buf_add(marks, (str){(const char *)&added, sizeof added});
+}
+
+void marks_add_part(buf *marks, size_t start, size_t end, const traced *value,
+                    const struct reference *from)
+{
+    if (marks)
+        add_mark(marks, (origin_mark){(uint32_t)start, (uint32_t)(end - start),
+                                      traced_origin(value), value->count > 0, from});
+}
+
+void marks_copy(buf *marks, size_t start, const traced *value)
+{
+    if (value->origin != ORIGIN_AUTHOR && value->text.len)
+        add_mark(marks, (origin_mark){(uint32_t)start, (uint32_t)value->text.len, value->origin,
+                                      false, NULL});
+    for (uint32_t i = 0; marks && i < value->count; i++) {
+        origin_mark moved = value->marks[i];
+        moved.start = (uint32_t)start + (moved.start - value->start);
+        add_mark(marks, moved);
+    }
+}
+
+void traced_write(buf *out, buf *marks, const traced *value)
+{
+    marks_copy(marks, out->len, value);
+    buf_add(out, value->text);
+}
+
+typedef struct carrier {
+    buf *marks;
+    const traced *from;
+    const char *to_start;
+    lookup *members;
+    buf name;
+} carrier;
+
+static void carry(carrier *c, const json *before, const json *after)
+{
+    traced was = traced_part(c->from, json_text(before));
+    bool is_container = json_type_of(after) >= JSON_ARRAY && before->type == after->type;
+    if (!str_eq(was.text, json_text(after))) {
+        if (is_container) {
+            const json *item = json_first(before);
+            JSON_EACH (inner, after) {
+                const json *match =
+                    json_is(after, JSON_OBJECT)
+                        ? lookup_member(&c->members, before, json_string(json_key(inner), &c->name))
+                        : item;
+                if (match)
+                    carry(c, match, inner);
+                item = item ? json_next(before, item) : NULL;
+            }
+            return;
+        }
+        was = (traced){.text = json_text(after), .origin = traced_origin(&was)};
+    }
+    marks_copy(c->marks, (size_t)(after->text - c->to_start), &was);
+}
+
+void marks_carry_over(buf *marks, const traced *from, const json *to)
+{
+    if (str_eq(from->text, json_text(to))) {
+        marks_copy(marks, 0, from);
         return;
     }
-    for (size_t i = 0; i < p->node_count; i++)
-        pending[i] = (struct pending){&p->nodes[p->node_count - 1 - i], true};
-    for (size_t count = p->node_count; count;) {
-        const step *s = pending[--count].node;
-        pending[s->index].is_listed = false;
-        for (const edge *e = mark_step(s, inputs) ? s->followers : NULL; e; e = e->next_to) {
-            if (!pending[e->from->index].is_listed)
-                pending[count++].node = e->from;
-            pending[e->from->index].is_listed = true;
-        }
-    }
-    free(pending);
-    for (size_t i = 0; i < p->tool_count; i++)
-        mark_step(&p->tools[i], inputs);
-    mark_terms(&p->output_references, NULL, inputs);
-}
-
-void provenance_mark(pipeline *p)
-{
-    for (size_t i = 0; i < p->tool_count; i++)
-        mark_child(&p->tools[i]);
-    mark_pipeline(p, (given){0});
+    json_doc doc = {0};
+    carrier c = {.marks = marks, .from = from, .to_start = to->text};
+    const json *before = json_read(&doc, from->text, JSON_ENVELOPE);
+    if (before)
+        carry(&c, before, to);
+    marks->failed |= !before || c.name.failed;
+    lookup_free(c.members);
+    buf_free(&c.name);
+    json_doc_free(&doc);
 }

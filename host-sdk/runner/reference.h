@@ -30,8 +30,7 @@ typedef struct term {
     /* Set by binding. */
     struct step *node;
     size_t port;
-    size_t slot;
-    bool from_model; /* it may read what a model wrote */
+    size_t slot; /* of the node's output, or of the item's list */
 } term;
 
 typedef struct reference {
@@ -41,6 +40,7 @@ typedef struct reference {
     str text;       /* as written */
     bool varies;    /* its value is known only in a run */
     bool unset;     /* it has only environment variables, and none is set */
+    bool is_tested; /* it is a key of `when` */
 } reference;
 
 /* Where references are read from and gathered. */

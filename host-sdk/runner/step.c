@@ -1,6 +1,6 @@
 /* Reads what each node and tool says of itself. */
 #include "base/suggest.h"
-#include "runner/model.h"
+#include "runner/condition.h"
 
 static bool names_file(str uses)
 {
@@ -27,21 +27,18 @@ static const tenon_node_type *find_type(pipeline *p, const json *uses)
 static void list_outputs(step *s)
 {
     pipeline *p = s->owner;
-    const json *declared = s->child ? s->child->outputs->at : NULL;
-    size_t count = s->type                          ? s->type->output_count
-                   : json_is(declared, JSON_OBJECT) ? json_count(declared)
-                                                    : 0;
+    size_t count = s->type ? s->type->output_count : s->child->port_count;
     s->outputs = pipeline_alloc(p, count + 1, sizeof *s->outputs);
     if (!s->outputs)
         return;
-    for (; s->type && s->output_count < count; s->output_count++)
-        s->outputs[s->output_count].name = str_of(s->type->outputs[s->output_count].name);
-    JSON_EACH (member, count ? declared : NULL)
-        s->outputs[s->output_count++].name = json_string_copy(json_key(member), &p->memory);
+    s->output_count = count;
+    for (size_t i = 0; i < count; i++)
+        s->outputs[i] =
+            s->type ? (output){.name = str_of(s->type->outputs[i].name)} : s->child->ports[i];
     s->outputs[count].name = STR("error");
 }
 
-static void read_uses(loader *l, step *s)
+static void read_uses(const child_finder *children, step *s)
 {
     pipeline *p = s->owner;
     const json *uses = json_get(s->definition, "uses");
@@ -52,11 +49,14 @@ static void read_uses(loader *l, step *s)
     if (!source_expect(&p->source, uses, JSON_STRING, "a node type or a pipeline file"))
         return;
     if (names_file(json_inner(uses)))
-        s->child = load_child(l, p, uses);
+        s->child = children->find(children->user, p, uses);
     else
         s->type = find_type(p, uses);
     if (s->type || s->child)
         list_outputs(s);
+    s->passes_through = s->type && strcmp(s->type->name, "core/value") == 0;
+    for (size_t i = 0; s->type && i < s->type->input_count; i++)
+        s->asks_model |= (s->type->inputs[i].flags & TENON_PORT_PROVIDERS) != 0;
 }
 
 /* The index of the input port that `key` names, or the count of them after a fault. */
@@ -129,7 +129,7 @@ static void read_expected(step *s, condition *c, const json *expected)
 {
     pipeline *p = s->owner;
     if (json_is(expected, JSON_OBJECT)) {
-        c->rule = read_schema(p, expected);
+        c->rule = condition_read_rule(p, expected);
         return;
     }
     c->expected = template_compile(&s->references, expected, 0);
@@ -150,13 +150,14 @@ static void read_when(step *s)
     condition **tail = &s->conditions;
     JSON_EACH (member, when) {
         str key = json_string_copy(json_key(member), &p->memory);
-        const reference *subject =
+        reference *subject =
             reference_read(&s->references, json_key(member), &key, !str_starts(key, STR("${")));
         if (subject && key.len)
             source_fault(&p->source, json_key(member), "a key of \"when\" is one reference");
         condition *c = subject ? pipeline_alloc(p, 1, sizeof *c) : NULL;
         if (!c)
             continue;
+        subject->is_tested = true;
         c->subject = subject;
         read_expected(s, c, member);
         c->per_item = reads_item(subject);
@@ -190,6 +191,12 @@ static void read_on_error(step *s)
     s->continues = json_string_is(choice, "continue");
     if (json_is_set(choice) && !s->continues && !json_string_is(choice, "stop"))
         source_fault(&s->owner->source, choice, "\"onError\" must be \"continue\" or \"stop\"");
+    for (size_t port = 0; s->continues && port < s->output_count; port++)
+        if (str_is(s->outputs[port].name, "error"))
+            source_fault(&s->owner->source, choice,
+                         "${%s.error} would be both its failure and its output \"error\"; give "
+                         "that output another name",
+                         s->id.ptr);
 }
 
 static void read_approval(step *s)
@@ -213,7 +220,7 @@ static void check_node_id(const step *s)
                      s->id.ptr);
 }
 
-static void read_step(loader *l, step *s)
+static void read_step(const child_finder *children, step *s)
 {
     static const char *const node_keys[] = {"uses",       "with",    "when",        "needs",
                                             "onError",    "forEach", "concurrency", "description",
@@ -231,7 +238,7 @@ static void read_step(loader *l, step *s)
     const json *idempotent = json_get(s->definition, "idempotent");
     source_expect(&p->source, idempotent, JSON_BOOL, "true or false");
     s->idempotent = json_is_true(idempotent);
-    read_uses(l, s);
+    read_uses(children, s);
     if (s->is_tool) {
         read_approval(s);
         s->parameters = read_schema(p, json_get(s->definition, "parameters"));
@@ -244,7 +251,7 @@ static void read_step(loader *l, step *s)
     read_with(s);
 }
 
-static step *read_section(loader *l, pipeline *p, bool of_tools, size_t *count)
+static step *read_section(const child_finder *children, pipeline *p, bool of_tools, size_t *count)
 {
     const json *section = json_get(p->source.root, of_tools ? "tools" : "nodes");
     if (!source_expect(&p->source, section, JSON_OBJECT, "a map from names to definitions"))
@@ -264,13 +271,13 @@ static step *read_section(loader *l, pipeline *p, bool of_tools, size_t *count)
         };
         if (!table_put(of_tools ? &p->tools_by_name : &p->nodes_by_id, s->id, s))
             source_no_memory(&p->source);
-        read_step(l, s);
+        read_step(children, s);
     }
     return steps;
 }
 
-void steps_read(loader *l, pipeline *p)
+void steps_read(const child_finder *children, pipeline *p)
 {
-    p->tools = read_section(l, p, true, &p->tool_count);
-    p->nodes = read_section(l, p, false, &p->node_count);
+    p->tools = read_section(children, p, true, &p->tool_count);
+    p->nodes = read_section(children, p, false, &p->node_count);
 }

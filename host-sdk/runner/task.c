@@ -1,6 +1,7 @@
 #include "runner/task.h"
 
 #include "base/error.h"
+#include "runner/condition.h"
 #include "runner/journal/overseer.h"
 
 task_state task_refuse(task *t, tenon_status status, const tenon_error *err)
@@ -10,61 +11,14 @@ task_state task_refuse(task *t, tenon_status status, const tenon_error *err)
     return TASK_ENDED;
 }
 
-/* ---- Conditions ---- */
-
-static bool matches(const json *subject, const json *expected, bool is_list)
-{
-    if (!is_list)
-        return expected && json_equal(subject, expected);
-    JSON_EACH (choice, expected)
-        if (json_equal(subject, choice))
-            return true;
-    return false;
-}
-
-static tenon_status compare(bool *holds, const condition *c, const json *subject, const frame *view,
-                            tenon_error *err)
-{
-    bool is_list = json_is(c->expected->at, JSON_ARRAY);
-    if (c->known) {
-        *holds = matches(subject, c->known, is_list);
-        return TENON_OK;
-    }
-    slot expected = {0};
-    tenon_status status = render(&expected.owned, c->expected, view, err);
-    if (!status && slot_use_owned(&expected) && expected.text.len && !slot_index(&expected))
-        status = json_error(&expected.doc, expected.text, err);
-    *holds = !status && matches(subject, expected.root, json_is(expected.root, JSON_ARRAY));
-    slot_free(&expected);
-    return status;
-}
-
-static tenon_status test(bool *holds, const condition *c, const frame *view, tenon_error *err)
-{
-    static const json null = {.text = "null", .len = 4, .type = JSON_NULL, .last = 1, .span = 1};
-    const json *subject = NULL;
-    tenon_status status = reference_find(&subject, c->subject, view, err);
-    if (status)
-        return status;
-    /* What is absent equals null, and passes no schema. */
-    if (!c->rule)
-        return compare(holds, c, subject ? subject : &null, view, err);
-    status = subject ? schema_check(c->rule, subject) : TENON_INVALID;
-    *holds = status == TENON_OK;
-    if (status == TENON_OK || status == TENON_INVALID)
-        return TENON_OK;
-    return error_set(err, status, "the condition on %.*s took too much work or memory to test",
-                     STR_ARG(c->subject->text));
-}
-
 task_state task_admit(task *t, const frame *view)
 {
-    for (const condition *c = t->step->conditions; c; c = c->next) {
+    for (condition *c = t->step->conditions; c; c = c->next) {
         if (c->per_item != (view->item != NULL))
             continue;
         bool holds = false;
         tenon_error err;
-        tenon_status status = test(&holds, c, view, &err);
+        tenon_status status = condition_test(&holds, c, view, &err);
         if (status)
             return task_refuse(t, status, &err);
         if (!holds)
@@ -100,22 +54,34 @@ static task_state refuse_for_key(task *t)
     return TASK_ENDED;
 }
 
-static task_state start_child(task *t, str inputs, tenon_group *group, const char *name)
+static task_state start_child(task *t, traced inputs, tenon_group *group, const char *name)
 {
     flow_options options = {
         .group = {.parent = group, .name = name},
         .on_end = on_child_end,
         .user = t,
+        .given = &inputs,
         .oversight = t->oversight,
     };
     const json *checked = NULL;
     tenon_error err;
-    tenon_status status = pipeline_read_inputs(&checked, t->step->child, inputs, false, &err);
+    tenon_status status = pipeline_read_inputs(&checked, t->step->child, inputs.text, false, &err);
     if (!status)
         status = flow_start(&t->child, t->step->child, checked, &options, &err);
     if (status)
         return task_refuse(t, status, &err);
     return flow_has_ended(t->child) ? TASK_ENDED : TASK_RUNNING;
+}
+
+static tenon_status render_inputs(buf *out, task *t, const frame *view, tenon_error *err)
+{
+    const step *s = t->step;
+    if (!s->passes_args)
+        return render_traced(out, s->child || s->passes_through ? &t->marks : NULL, &s->inputs,
+                             view, err);
+    json_write(out, view->args);
+    marks_copy(&t->marks, 0, &(traced){.text = buf_str(out), .origin = ORIGIN_MODEL});
+    return out->failed || t->marks.failed ? error_no_memory(err) : TENON_OK;
 }
 
 task_state task_start(task *t, const frame *view, tenon_group *group, const char *name)
@@ -124,6 +90,8 @@ task_state task_start(task *t, const frame *view, tenon_group *group, const char
     task_state state = task_admit(t, view);
     if (state != TASK_RUNNING)
         return state;
+    if (json_is(view->item, JSON_NULL) && references_read_skipped(&s->references, view))
+        return TASK_SKIPPED;
     if (s->keyless && !recording_replays(s->owner->options.recording))
         return refuse_for_key(t);
     tenon_error err;
@@ -133,15 +101,12 @@ task_state task_start(task *t, const frame *view, tenon_group *group, const char
             return task_refuse(t, TENON_NO_MEMORY, &err);
         group = t->group;
     }
-    if (s->passes_args)
-        return start_child(t, json_text(view->args), group, name);
-
     buf *inputs = &s->owner->rendered;
     inputs->len = 0;
     inputs->failed = false;
-    tenon_status status = render(inputs, &s->inputs, view, &err);
+    tenon_status status = render_inputs(inputs, t, view, &err);
     if (!status && s->child)
-        return start_child(t, buf_str(inputs), group, name);
+        return start_child(t, traced_at(buf_str(inputs), 0, &t->marks), group, name);
     if (t->oversight)
         t->basis = basis_start(s, buf_str(inputs), &t->oversight->secrets);
     tenon_run_options options = {sizeof options, group, name, on_run_end, t};
@@ -163,11 +128,15 @@ bool task_failed(const task *t, failure *out)
     return of_run || kept;
 }
 
-str task_output(const task *t, size_t port)
+traced task_output(const task *t, size_t port)
 {
-    if (t->run)
-        return tenon_run_output(t->run, t->step->outputs[port].name.ptr);
-    return t->child ? flow_output(t->child, t->step->outputs[port].name) : (str){0};
+    const step *s = t->step;
+    if (!t->run)
+        return t->child ? flow_output(t->child, s->outputs[port].name) : (traced){0};
+    str text = tenon_run_output(t->run, s->outputs[port].name.ptr);
+    if (s->passes_through)
+        return traced_at(text, STR("{\"value\":").len, &t->marks);
+    return (traced){.text = text, .origin = s->asks_model ? ORIGIN_MODEL : ORIGIN_DATA};
 }
 
 str task_result(const task *t)
@@ -189,6 +158,7 @@ void task_clear(task *t)
     flow_free(t->child);
     failure_free(t->refusal);
     tenon_group_free(t->group);
+    buf_free(&t->marks);
     t->group = NULL;
     t->run = NULL;
     t->child = NULL;

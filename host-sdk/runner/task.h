@@ -15,6 +15,7 @@ typedef struct task {
 
     tenon_group *group; /* around an idempotent node */
     basis basis;
+    buf marks; /* of its inputs, if it passes them on */
 
     /* At most one of these. */
     tenon_run *run;
@@ -40,7 +41,7 @@ task_state task_refuse(task *t, tenon_status status, const tenon_error *err);
 
 /* Once it has ended. What they give lasts until task_clear. */
 bool task_failed(const task *t, failure *out);
-str task_output(const task *t, size_t port);
+traced task_output(const task *t, size_t port);
 str task_result(const task *t);
 
 /* Whether the step's `onError` lets the run go on after this failure. */

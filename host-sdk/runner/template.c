@@ -69,12 +69,14 @@ static template *compile_part(compiler *c, const json *at, str *text)
     return part;
 }
 
-static template *compile_string(compiler *c, const json *string, text_place place)
+static template *compile_string(compiler *c, const json *string, uint32_t flags, text_place place)
 {
     template *t = new_template(c, TEMPLATE_TEXT, string);
     if (!t)
         return NULL;
     str text = json_string_copy(string, c->list->memory);
+    if (place == PLACE_URL) /* a YAML block ends in a line break */
+        text = str_trim(text);
     for (template **tail = &t->children; text.len && !t->faulty;) {
         template *part = compile_part(c, string, &text);
         if (!part)
@@ -87,6 +89,7 @@ static template *compile_string(compiler *c, const json *string, text_place plac
         *t = (template){.kind = TEMPLATE_CONSTANT, .at = string, .text = keep_scratch(c)};
     } else if (only) {
         t = only;
+        t->flags = flags & PLACE_FLAGS;
     }
     t->place = place;
     return t;
@@ -106,13 +109,20 @@ static text_place place_of(uint32_t flags)
 }
 
 /* In a port that holds maps, as attachments do, the key tells a URL from a path from other text. */
-static text_place place_of_member(uint32_t flags, const json *key)
+text_place place_of_member(uint32_t flags, const json *key)
 {
     if (flags & TENON_PORT_HEADERS)
         return PLACE_HEADER;
     if (json_string_is(key, "url"))
         return place_of(flags & TENON_PORT_URL);
     return json_string_is(key, "path") ? place_of(flags & TENON_PORT_PATH) : PLACE_TEXT;
+}
+
+text_place place_of_item(uint32_t flags, text_place place, const json *previous)
+{
+    if (!previous)
+        return flags & TENON_PORT_ARGUMENTS ? PLACE_ARGUMENT : place_of(flags);
+    return place == PLACE_ARGUMENT && json_string_is(previous, "--") ? PLACE_OPERAND : place;
 }
 
 static template *compile_member(compiler *c, const json *member, uint32_t flags, text_place place)
@@ -138,17 +148,18 @@ static template *compile_container(compiler *c, const json *value, uint32_t flag
     template *t = new_template(c, is_map ? TEMPLATE_MAP : TEMPLATE_LIST, value);
     if (!t)
         return NULL;
-    text_place place = flags & TENON_PORT_ARGUMENTS ? PLACE_ARGUMENT : place_of(flags);
+    text_place place = place_of_item(flags, PLACE_TEXT, NULL);
     template **tail = &t->children;
     JSON_EACH (inner, value) {
+        if (is_map && (flags & TENON_PORT_HEADERS) && json_is(inner, JSON_NULL))
+            continue;
         template *child =
             is_map ? compile_member(c, inner, flags, place_of_member(flags, json_key(inner)))
                    : compile(c, inner, flags, place);
         if (!child)
             return NULL;
         tail = adopt(t, tail, child);
-        if (place == PLACE_ARGUMENT && json_string_is(inner, "--"))
-            place = PLACE_OPERAND;
+        place = place_of_item(flags, place, inner);
     }
     return t;
 }
@@ -156,8 +167,9 @@ static template *compile_container(compiler *c, const json *value, uint32_t flag
 static template *compile(compiler *c, const json *value, uint32_t flags, text_place place)
 {
     str written = json_text(value);
-    if (str_find(written, STR("$")) || str_find(written, STR("\\u0024")))
-        return json_is(value, JSON_STRING) ? compile_string(c, value, place)
+    bool is_headers = (flags & TENON_PORT_HEADERS) && json_is(value, JSON_OBJECT);
+    if (is_headers || str_find(written, STR("$")) || str_find(written, STR("\\u0024")))
+        return json_is(value, JSON_STRING) ? compile_string(c, value, flags, place)
                                            : compile_container(c, value, flags);
     template *t = new_template(c, TEMPLATE_CONSTANT, value);
     if (t) {

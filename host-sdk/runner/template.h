@@ -29,6 +29,7 @@ typedef struct template
     struct template *children;
     template_kind kind;
     text_place place;
+    uint32_t flags; /* of a lone reference: those of its port that tell what its strings are */
     const json *at;
     str key; /* of a map's member, as a JSON string */
     str text;
@@ -45,6 +46,18 @@ template *template_compile(reference_list *list, const json *value, uint32_t fla
 
 /* The same for a map's member, with its key. */
 template *template_compile_member(reference_list *list, const json *member, uint32_t flags);
+
+/* The place of a map's member, in a port with these flags. */
+text_place place_of_member(uint32_t flags, const json *key);
+
+/* The place of the item after `previous`, which was in `place`. NULL: of the first item. */
+text_place place_of_item(uint32_t flags, text_place place, const json *previous);
+
+/* Whether a value of any type becomes text there. */
+static inline bool place_takes_only_text(text_place place)
+{
+    return place == PLACE_HEADER || place == PLACE_ARGUMENT || place == PLACE_OPERAND;
+}
 
 /* Whether it can be rendered before any run. */
 static inline bool template_is_known(const template *t)

@@ -113,7 +113,7 @@ START_TEST(invoices)
     assert_exit("run", &p, 0);
     assert_json("outputs", buf_str(&p.out),
                 "{\"files\":[\"inbox/cables.txt\",\"inbox/repairs.txt\"],"
-                "\"invoices\":[" CABLES "," REPAIRS "],\"errors\":null}");
+                "\"invoices\":[" CABLES "," REPAIRS "],\"errors\":[null,null]}");
     program_close(&p);
     model_stop(m);
 }

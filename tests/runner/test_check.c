@@ -64,6 +64,20 @@ static const struct {
     {"when outside the enum",
      ASK "  b: {uses: core/value, when: {ask.output.priority: [low, hihg]}, with: {value: 1}}",
      "5:59: this can never hold"},
+    {"when of another type",
+     ASK "  b: {uses: core/value, when: {ask.output.priority: {minimum: 1}}, with: {value: 1}}",
+     "this can never hold"},
+    {"when among none", "nodes: {a: {uses: core/value, when: {inputs.list: []}, with: {value: 1}}}",
+     "write {maxItems: 0}"},
+    {"field of a built value",
+     "nodes: {o: " VALUE("{in: {name: '${inputs.x}'}}") "}\noutputs: {a: '${o.value.in.nmae}'}",
+     "did you mean \"name\"?"},
+    {"field of a written item",
+     "nodes: {a: {uses: core/value, forEach: [{name: a}, {n: 1}], with: {value: '${item.nmae}'}}}",
+     "did you mean \"name\"?"},
+    {"an output called error",
+     "nodes: {a: {uses: ./child.yaml, onError: continue, with: {count: 1}}}",
+     "both its failure and its output"},
     {"when as text", ASK "  b: {uses: core/value, when: a == b, with: {value: 1}}",
      "a map from references"},
     {"error without continue", ASK "outputs: {a: '${ask.error}'}", "onError: continue"},
@@ -104,7 +118,7 @@ START_TEST(faults_are_placed_and_explained)
     program_write(&p, "p.yaml", faulty[_i].text);
     program_write(&p, "child.yaml",
                   "inputs: [{name: count, type: int, required: true}]\nnodes: {}\n"
-                  "outputs: {same: '${inputs.count}'}");
+                  "outputs: {same: '${inputs.count}', error: 0}");
     PROGRAM_RUN(&p, "check", "p.yaml");
     assert_exit(faulty[_i].name, &p, 2);
     assert_contains(faulty[_i].name, buf_str(&p.err), faulty[_i].want);
@@ -126,6 +140,11 @@ static const struct {
     {"undeclared inputs", "nodes: {a: " VALUE("'${inputs.any.thing[3]}'") "}"},
     {"a schema known only in a run", PROVIDER
      "nodes: {a: " AGENT("outputSchema: '${inputs.s}'") "}\noutputs: {x: '${a.output.x}'}"},
+    {"a field of some items, and below a reference",
+     "nodes: {a: {uses: core/value, forEach: [{n: 1}, {m: '${inputs.x}'}], with: {value: "
+     "'${item.m.deep}'}}}"},
+    {"a condition that names null",
+     ASK "  b: {uses: core/value, when: {ask.output.priority: {type: 'null'}}, with: {value: 1}}"},
     {"one fallback fits",
      ASK "  b: {uses: ai/chat, with: {input: hi, maxTokens: '${ask.output.priority ?? 5}'}}"},
     {"a hook's arguments",

@@ -27,12 +27,17 @@ static const struct {
     {"null is not present", 0, "'${args.x ?? \\'}\\'}'", "null", "'}'"},
     {"absent", 0, "{'a':'${args.no}','b':['${args.no}']}", "0", "{'b':[null]}"},
     {"absent in text", 0, "'a ${args.no}'", "0", "!${args.no ?? \"\"}"},
+    {"null in text", 0, "'a ${args.x}'", "null", "!is null"},
 
     {"segment", URL, "'http://h/a/${args.x}'", "'b/../é?#'", "'http://h/a/b%2F..%2F%C3%A9%3F%23'"},
     {"query", URL, "'http://h/?q=${args.x}&p=/'", "'a&b=c d'", "'http://h/?q=a%26b%3Dc%20d&p=/'"},
     {"empty query", URL, "'http://h/?q=/${args.x}'", "''", "'http://h/?q=/'"},
     {"dots", URL, "'http://h/a/${args.x}/b'", "'..'", "!path empty"},
     {"dots by halves", URL, "'http://h/a/.${args.x}?q'", "'.'", "!path empty"},
+    {"dots before a line break", URL, "'http://h/a/${args.x}\\n'", "'..'", "!path empty"},
+    {"nothing before a line break", URL, "'http://h/a/${args.x} \\n'", "''", "!path empty"},
+    {"a block", URL, "' ${item.x}/a\\n'", "'http://h\\n'", "'http://h/a'"},
+    {"null segment", URL, "'http://h/${args.x}'", "null", "!is null"},
     {"empty segment", URL, "'http://h/a/${args.x}'", "''", "!path empty"},
     {"dots in a name", URL, "'http://h/${args.x}.json'", "'..'", "'http://h/...json'"},
     {"base", URL, "'${item.x}/a'", "'http://h/v1/'", "'http://h/v1/a'"},
@@ -45,6 +50,10 @@ static const struct {
     {"password", URL, "'http://u:${args.x}@h/'", "'a/@'", "'http://u:a%2F%40@h/'"},
 
     {"header", HEADERS, "{'a':'${args.x}','b':'${args.no}'}", "7", "{'a':'7'}"},
+    {"null header", HEADERS, "{'a':'${args.x}','b':null,'c':'1'}", "null", "{'c':'1'}"},
+    {"null constant", HEADERS, "{'b':null}", "0", "{}"},
+    {"null among headers", HEADERS, "'${args.x}'", "{'a':null,'b':1}", "{'b':'1'}"},
+    {"null in a header", HEADERS, "{'a':'Bearer ${args.x}'}", "null", "!is null"},
     {"line break", HEADERS, "{'a':'Bearer ${args.x}'}", "'k\\r\\nX: y'", "!line break"},
 
     {"below the folder", PATH, "'logs/${args.x}'", "'a/b..c'", "'logs/a/b..c'"},
@@ -53,6 +62,7 @@ static const struct {
     {"goes up by halves", PATH, "'logs/${item.x}./b'", "'.'", "!leave the folder"},
     {"an item names the folder", PATH, "'${item.x}/a'", "'/data/..'", "'/data/../a'"},
     {"a model does not", PATH, "'${args.x}'", "'/data'", "!leave the folder"},
+    {"null name", PATH, "'logs/${item.x}'", "null", "!is null"},
     {"empty folder", PATH, "'${args.x}/a'", "''", "!another folder"},
     {"attachments", PATH | URL,
      "[{'path':'d/${args.x}','url':'http://h/${args.x}','data':'${args.x}'}]", "'a b'",
@@ -64,6 +74,11 @@ static const struct {
     {"negative number", COMMAND, "['p','${args.no ?? \\'\\'}${args.x}']", "-5", "!for an option"},
     {"after two dashes", COMMAND, "['p','--','${args.x}']", "'-rf'", "['p','--','-rf']"},
     {"an option's value", COMMAND, "['p','--n=${args.x}']", "'-5'", "['p','--n=-5']"},
+    {"null argument", COMMAND, "['p','${args.x}']", "null", "!is null"},
+    {"up from a folder", COMMAND, "['p','logs/${args.x}']", "'../a'", "!leave the folder"},
+    {"up after two dashes", COMMAND, "['p','--','-d=a/${item.x}']", "'b/..'", "!leave the folder"},
+    {"dots in free text", COMMAND, "['p','-m=${args.x}']", "'a/../b'", "['p','-m=a/../b']"},
+    {"a whole command", COMMAND, "'${item.x}'", "['ls','-l']", "['ls','-l']"},
     {"absent argument", COMMAND, "['p','${args.no}']", "0", "!has no value"},
 };
 

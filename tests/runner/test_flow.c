@@ -1,3 +1,4 @@
+#include "json/json.h"
 #include "support/program.h"
 #include "support/server.h"
 #include "support/test.h"
@@ -7,13 +8,15 @@
 #include <unistd.h>
 
 #define VALUE(id, more, value) "  " id ": {uses: core/value, " more " with: {value: " value "}}\n"
+#define WHEN(id, lines) VALUE(id, "when: {" lines "},", id)
 #define READ(id, more, path) "  " id ": {uses: file/read, " more " with: {path: " path "}}\n"
 #define GET(id, more, path)                                                                        \
     "  " id ": {uses: http/request, " more " with: {url: '${env.SERVER}" path "'}}\n"
 
 /* Each runs with these inputs, beside the files a.txt and lib/twice.yaml. */
 static const char inputs[] =
-    "{\"kind\":\"bug\",\"n\":2.0,\"names\":[\"a\",\"gone\",\"a\"],\"none\":[]}";
+    "{\"kind\":\"bug\",\"n\":2.0,\"names\":[\"a\",\"gone\",\"a\"],\"none\":[],"
+    "\"nil\":null,\"five\":\"5\"}";
 
 static const struct {
     const char *name, *nodes, *outputs, *pointer, *want;
@@ -29,6 +32,24 @@ static const struct {
      "{\"c\":2,\"a\":null,\"t\":null}"},
     {"a schema as a condition", VALUE("a", "when: {inputs.n: {minimum: 3}},", "1"), "{}",
      "/nodes/a", "{\"status\":\"skipped\"}"},
+    {"a schema passes only what it looks at",
+     WHEN("a", "inputs.nil: {minimum: 100}") WHEN("b", "inputs.five: {minimum: 100}")
+         WHEN("c", "inputs.five: {anyOf: [{minimum: 100}, {const: x}]}")
+             WHEN("d", "inputs: {properties: {nil: {minimum: 100}}}")
+                 WHEN("e", "inputs.nil: {not: {const: x}}")
+                     WHEN("f", "inputs.five: {not: {minimum: 100}}"),
+     "{ran: '${a.value ?? b.value ?? c.value ?? d.value ?? e.value ?? f.value}'}", "/outputs/ran",
+     "null"},
+    {"and what it names",
+     WHEN("a", "inputs.nil: {type: [number, 'null'], minimum: 100}, inputs.absent: {enum: [null]}, "
+               "inputs.n: {not: {const: x}}, inputs.none: {maxItems: 0}"),
+     "{ran: '${a.value}'}", "/outputs/ran", "\"a\""},
+    {"a condition on an error",
+     READ("ok", "onError: continue,", "a.txt") READ("bad", "onError: continue,", "gone")
+         WHEN("a", "ok.error: null") WHEN("b", "bad.error: null") WHEN("c", "bad.content: null")
+             WHEN("d", "b.value: null"),
+     "{ran: ['${a.value}', '${b.value}', '${c.value}', '${d.value}']}", "/outputs/ran",
+     "[\"a\",null,\"c\",null]"},
     {"a reference as a condition",
      VALUE("a", "when: {'inputs.names[0]': '${inputs.names[2]}'},", "1"), "{}", "/nodes/a",
      "{\"status\":\"success\",\"value\":1}"},
@@ -58,6 +79,17 @@ static const struct {
      "\"a\""},
     {"a condition on the item", VALUE("a", "forEach: [1, 2], when: {item: 2},", "'${item}'"),
      "{a: '${a.value}'}", "/outputs/a", "[null,2]"},
+    {"a gap stays a gap",
+     VALUE("a", "forEach: [1, 2], when: {item: 2},", "'${item}'")
+         VALUE("b", "", "{l: '${a.value}'}") VALUE("c", "forEach: '${b.value.l}',", "'n${item}'")
+             VALUE("d", "forEach: '${c.value}',", "'<${item ?? 0}>'"),
+     "{c: '${c.value}', d: '${d.value}'}", "/outputs",
+     "{\"c\":[null,\"n2\"],\"d\":[\"<0>\",\"<n2>\"]}"},
+    {"a null that was given is no gap", VALUE("a", "forEach: ['${inputs.nil}'],", "'n${item}'"),
+     "{}", "/error/code", "\"invalid_input\""},
+    {"errors are always a list",
+     READ("a", "forEach: [a.txt], onError: continue,", "'${item}'") VALUE("b", "", "'${a.error}'"),
+     "{b: '${b.value}'}", "/outputs/b", "[null]"},
     {"an item fails", READ("a", "forEach: '${inputs.names}',", "'${item}.txt'"), "{}",
      "/error/node", "\"a\""},
     {"an item fails alone",
@@ -180,11 +212,48 @@ START_TEST(long_chains_and_lists_need_no_deep_stack)
 }
 END_TEST
 
+START_TEST(large_values_are_searched_by_index)
+{
+    enum { SIZE = 300 };
+    program p = program_open();
+    buf text = {0}, given = {0}, want = {0};
+    buf_puts(&given, "{\"even\":[");
+    buf_puts(&want, "[");
+    buf_puts(&text, "nodes:\n" VALUE("a", "forEach: '${b.value}', when: {item: '${inputs.even}'},",
+                                     "'${item}'") "  b: {uses: core/value, with: {value: [");
+    for (int i = 0; i < SIZE; i++) {
+        buf_printf(&given, "%s%d.0", i ? "," : "", 2 * i);
+        buf_printf(&text, "'${inputs.k%d}', ", i);
+        json_write_comma(&want);
+        buf_printf(&want, i % 2 ? "null" : "%d", i);
+    }
+    buf_puts(&given, "]");
+    buf_puts(&text, "]}}\noutputs: {a: '${a.value}', last: [");
+    for (int i = 0; i < SIZE; i++) {
+        buf_printf(&given, ",\"k%d\":%d", i, i);
+        buf_printf(&text, "'${inputs.even[%d]}', ", i + 1);
+    }
+    buf_puts(&given, "}");
+    buf_puts(&want, "]");
+    buf_puts(&text, "]}");
+    program_write(&p, "p.yaml", buf_cstr(&text));
+    PROGRAM_RUN(&p, "run", "p.yaml", "--input", buf_cstr(&given));
+    assert_json_at("by name and value", buf_str(&p.out), "/a", buf_cstr(&want));
+    assert_json_at("by position", buf_str(&p.out), "/last/298", "598.0");
+    assert_json_at("past the end", buf_str(&p.out), "/last/299", "null");
+    buf_free(&text);
+    buf_free(&given);
+    buf_free(&want);
+    program_close(&p);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, flows_take_their_course, flows);
     tcase_add_test(tests, items_run_side_by_side_within_their_bound);
     tcase_add_test(tests, a_failure_cancels_the_rest);
     tcase_add_test(tests, ctrl_c_is_not_an_error_to_continue_from);
+    tcase_add_test(tests, large_values_are_searched_by_index);
     tcase_add_test(tests, long_chains_and_lists_need_no_deep_stack);
 }

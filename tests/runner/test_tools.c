@@ -96,9 +96,52 @@ START_TEST(a_program_can_be_a_hook)
 }
 END_TEST
 
+START_TEST(a_failed_list_of_agents_reports_its_steps)
+{
+    scripted_model *m = MODEL_START({"t", "{}"}, {"t", "{}"}, {"t", "{}"});
+    program p = program_open();
+    program_write(&p, "p.yaml",
+                  MODEL_PROVIDER
+                  "tools: {t: {uses: core/value, with: {value: 1}}}\nnodes: {a: {uses: "
+                  "ai/agent, forEach: [1], with: {input: Go, maxIterations: 2}}}");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--report");
+    assert_exit("run", &p, 1);
+    assert_json_at("steps", buf_str(&p.out), "/nodes/a/steps/0/0/tool", "\"t\"");
+    assert_json_at("no output", buf_str(&p.out), "/nodes/a/output", NULL);
+    assert_contains("one usage", buf_str(&p.out), "\"usage\":{");
+    program_close(&p);
+    model_stop(m);
+}
+END_TEST
+
+START_TEST(each_use_of_a_pipeline_is_judged_by_itself)
+{
+    scripted_model *m =
+        MODEL_START({"t", "{\"n\":\"a.txt\"}"}, {"t", "{\"n\":\"../secret\"}"}, {NULL, "done"});
+    program p = program_open();
+    program_write(&p, "sub/p.yaml",
+                  MODEL_PROVIDER
+                  "tools: {t: {uses: ./read.yaml, parameters: [{name: n, type: string}], with: "
+                  "{file: '../logs/${args.n}'}}}\nnodes: {a: {uses: ai/agent, with: {input: Go}}, "
+                  "b: {uses: ./read.yaml, with: {file: ../secret}}}");
+    program_write(&p, "sub/read.yaml",
+                  "nodes: {a: " READ("${inputs.file}") "}\noutputs: {text: '${a.content}'}");
+    program_write(&p, "logs/a.txt", "log");
+    program_write(&p, "secret", "x");
+    PROGRAM_RUN(&p, "run", "sub/p.yaml", "--report");
+    assert_json_at("within", buf_str(&p.out), "/nodes/a/steps/0/result/text", "\"log\"");
+    assert_contains("outside", buf_str(&p.out), "${args.n} would leave the folder");
+    assert_json_at("the author's", buf_str(&p.out), "/nodes/b/text", "\"x\"");
+    program_close(&p);
+    model_stop(m);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, an_argument_stays_confined_in_another_pipeline, passed_on);
     add_table_test(tests, an_answer_is_confined_like_an_argument, reading_an_answer);
+    tcase_add_test(tests, a_failed_list_of_agents_reports_its_steps);
+    tcase_add_test(tests, each_use_of_a_pipeline_is_judged_by_itself);
     tcase_add_test(tests, a_program_can_be_a_hook);
 }
