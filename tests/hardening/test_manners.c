@@ -105,8 +105,8 @@ static void describe_signals(buf *out)
     }
 }
 
-/* The program's input is more than a pipe holds, and it never reads it. */
-static void run_a_program_that_hangs_up(void)
+/* The program's input is more than a pipe holds, and it never reads it. `code` NULL: a success. */
+static void run_a_program_that_hangs_up(const char *code)
 {
     tenon_host *host;
     tenon_scope *scope;
@@ -121,9 +121,15 @@ static void run_a_program_that_hangs_up(void)
                       !tenon_node_new(&node, scope, "process/run", buf_str(&inputs), NULL, &err) &&
                       !tenon_run_start(&run, node, (str){0}, NULL, &err),
                   "%s %s", err.path, err.message);
-    ck_assert_ptr_null(tenon_run_wait(run));
+    const tenon_failure *failure = tenon_run_wait(run);
+    ck_assert_pstr_eq(failure ? failure->code : NULL, code);
     tenon_host_free(host);
     buf_free(&inputs);
+}
+
+static void on_child(int number)
+{
+    (void)number;
 }
 
 START_TEST(it_prints_nothing_and_leaves_signals_alone)
@@ -134,13 +140,14 @@ START_TEST(it_prints_nothing_and_leaves_signals_alone)
     fflush(stdout);
     dup2(printed, STDOUT_FILENO);
     dup2(printed, STDERR_FILENO);
+    signal(SIGCHLD, on_child);
     describe_signals(&before);
     for (size_t i = 0; i < script_count; i++) {
         prompter p;
         prompter_start(&p, &scripts[i]);
         play_through(&s, p.script, server_url(p.server));
         ck_assert(tenon_host_load(s.host, SOURCE_DIR "/LICENSE", NULL) == TENON_BAD_MODULE);
-        run_a_program_that_hangs_up();
+        run_a_program_that_hangs_up(NULL);
         during.len = 0;
         describe_signals(&during);
         assert_text("signals", buf_str(&during), buf_cstr(&before));
@@ -155,14 +162,22 @@ START_TEST(it_prints_nothing_and_leaves_signals_alone)
 }
 END_TEST
 
+START_TEST(an_exit_status_that_the_host_threw_away_is_not_guessed)
+{
+    signal(SIGCHLD, SIG_IGN);
+    run_a_program_that_hangs_up("process_failed");
+    signal(SIGCHLD, SIG_DFL);
+}
+END_TEST
+
 /* This covers the paths that no test takes. It reads our object files, since the modules also hold
  * parts of json-c that we never call. */
 START_TEST(it_imports_no_way_to_exit_print_or_take_a_signal)
 {
     static const char *const barred[] = {
-        "exit",  "_exit",  "abort",  "__assert_fail", "stdout",    "stderr",         "printf",
-        "puts",  "perror", "syslog", "signal",        "sigaction", "setlocale",      "setenv",
-        "chdir", "umask",  "alarm",  "raise",         "rand",      "uv_signal_start"};
+        "exit",  "_exit",  "abort",  "__assert_fail", "stdout",    "stderr",          "printf",
+        "puts",  "perror", "syslog", "signal",        "sigaction", "setlocale",       "setenv",
+        "chdir", "umask",  "alarm",  "raise",         "rand",      "uv_signal_start", "uv_spawn"};
     FILE *listing = popen("cd '" BUILD_DIR "' && find plugin nodes host-sdk/base host-sdk/json "
                           "host-sdk/schema host-sdk/src -name '*.o' -exec nm -Au {} +",
                           "r");
@@ -181,5 +196,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_thousand_loads_leave_nothing_behind);
     tcase_add_test(tests, the_locale_changes_nothing);
     tcase_add_test(tests, it_prints_nothing_and_leaves_signals_alone);
+    tcase_add_test(tests, an_exit_status_that_the_host_threw_away_is_not_guessed);
     tcase_add_test(tests, it_imports_no_way_to_exit_print_or_take_a_signal);
 }
