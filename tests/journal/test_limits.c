@@ -193,11 +193,15 @@ START_TEST(a_terminal_shows_the_end_of_every_kind_of_node)
                   "  plain: {uses: core/value, with: {value: [1, 2]}}\n"
                   "  inner: {uses: ./inner.yaml}\n"
                   "  loop: {uses: core/value, forEach: '${plain.value}', with: {value: 1}}\n"
-                  "  last: {uses: file/read, forEach: '${loop.value}', needs: [inner],\n"
+                  "  never: {uses: core/value, when: {plain.value: [[3]]}, with: {value: 1}}\n"
+                  "  lax: {uses: file/read, forEach: [1, 2], onError: continue, with: {path: x}}\n"
+                  "  last: {uses: file/read, forEach: '${loop.value}', needs: [inner, lax],\n"
                   "         with: {path: none}}");
     PROGRAM_RUN(&p, "run", "p.yaml");
-    static const char *const lines[] = {"starting the pipeline", "  plain: done", "  inner: done",
-                                        "  loop: done", "  last: failed, invalid_input"};
+    static const char *const lines[] = {
+        "starting the pipeline",           "  plain: done", "  never: skipped",
+        "  lax: done, but 2 items failed", "  inner: done", "  loop: done",
+        "  last: failed, invalid_input"};
     for (size_t i = 0; i < COUNT(lines); i++)
         assert_contains(lines[i], buf_str(&p.err), lines[i]);
     program_close(&p);

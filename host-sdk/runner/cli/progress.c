@@ -1,6 +1,7 @@
 #include "runner/cli/progress.h"
 
 #include "base/utf8.h"
+#include "runner/cli/words.h"
 
 #include <stdlib.h>
 
@@ -94,8 +95,15 @@ static void write_field(progress *p, buf *out, const char *before, const json *v
         buf_puts(out, "...");
 }
 
+/* `code` is that of its failure, or empty. */
+static void write_ending(buf *out, str code)
+{
+    buf_puts(out, code.len ? ": failed, " : ": done");
+    write_harmless(out, code);
+}
+
 /* Words an event in `doing`. Returns whether it deserves a lasting line. */
-static bool describe(progress *p, str event, const json *fields)
+static bool describe(progress *p, str event, const json *fields, bool nested)
 {
     buf *out = &p->doing;
     const json *error = json_get(fields, "error");
@@ -118,6 +126,10 @@ static bool describe(progress *p, str event, const json *fields)
         write_field(p, out, ", ", json_get(fields, "reason"));
         return true;
     }
+    if (str_is(event, "node_end")) {
+        write_ending(out, json_inner(json_get(fields, "code")));
+        return !nested;
+    }
     buf_puts(out, str_is(event, "model_call") ? ": asks the model" : ": running");
     return false;
 }
@@ -127,14 +139,20 @@ static void keep_line(progress *p)
     buf_printf(p->out, WIPE_LINE "%5.1fs  %s\n", seconds_of(p), buf_cstr(&p->doing));
 }
 
-void progress_note_end(progress *p, str node, str code)
+void progress_note_end(progress *p, const untold_end *end)
 {
     p->doing.len = 0;
-    write_harmless(&p->doing, node);
-    buf_puts(&p->doing, code.len ? ": failed, " : ": done");
-    write_harmless(&p->doing, code);
-    if (!str_find(node, STR("/")))
-        keep_line(p);
+    write_harmless(&p->doing, end->node);
+    if (end->skipped)
+        buf_puts(&p->doing, ": skipped");
+    else
+        write_ending(&p->doing, str_of(end->cause ? end->cause->code : NULL));
+    if (end->failed_items && !end->cause) {
+        buf_puts(&p->doing, ", but ");
+        words_write_count(&p->doing, end->failed_items, "item");
+        buf_puts(&p->doing, " failed");
+    }
+    keep_line(p);
 }
 
 void progress_note(progress *p, const tenon_progress *event)
@@ -149,9 +167,8 @@ void progress_note(progress *p, const tenon_progress *event)
         return;
     }
     const json *fields = json_read(&p->doc, event->fields, JSON_ENVELOPE);
-    if (str_is(name, "node_end"))
-        progress_note_end(p, event->node, json_inner(json_get(fields, "code")));
-    else if (describe(p, name, fields) && !is_within_numbered(event->node))
+    bool nested = str_find(event->node, STR("/")) != NULL;
+    if (describe(p, name, fields, nested) && !is_within_numbered(event->node))
         keep_line(p);
 }
 

@@ -5,6 +5,7 @@
 
 #include "json/json.h"
 #include "runner/cli/app.h"
+#include "runner/flow.h"
 
 typedef struct progress progress;
 
@@ -16,8 +17,7 @@ void progress_show_pause(app *a, const char *words);
 progress *progress_new(app *a, void (*write_status)(buf *out, void *user), void *user);
 
 void progress_note(progress *p, const tenon_progress *event);
-/* A node has ended. `code` is that of its failure, or empty. */
-void progress_note_end(progress *p, str node, str code);
+void progress_note_end(progress *p, const untold_end *end);
 
 /* Wipes the redrawn line. The loop must turn once more to finish this. */
 void progress_free(progress *p);

@@ -157,10 +157,10 @@ static void on_end(flow *ended, void *user)
     app_stop(s->app);
 }
 
-static void on_composite_end(str node, const failure *cause, void *user)
+static void on_untold_end(const untold_end *end, void *user)
 {
     const session *s = user;
-    progress_note_end(s->progress, node, str_of(cause ? cause->code : NULL));
+    progress_note_end(s->progress, end);
 }
 
 static void cancel(void *user)
@@ -175,7 +175,7 @@ static tenon_status start(session *s, tenon_error *err)
                   .user = s,
                   .max_cost = s->job.max_cost},
         .on_end = on_end,
-        .on_composite_end = s->progress ? on_composite_end : NULL,
+        .on_untold_end = s->progress ? on_untold_end : NULL,
         .user = s,
         .oversight = &s->job.oversight,
     };
