@@ -60,6 +60,12 @@ static void note_if_plain(keys *k, plain_keys *plain, const key *known)
     k->memory.failed |= !items;
     if (items)
         (plain->items = items)[plain->count++] = known;
+    /* YAML reads 0123 as a number, which a fault quotes as 123. */
+    str digits = known->value;
+    while (digits.len > 1 && digits.ptr[0] == '0')
+        digits = str_after(digits, 1);
+    if (digits.len < known->value.len && is_digit(digits.ptr[0]))
+        note_if_plain(k, plain, learn(k, digits));
 }
 
 typedef struct lesson {

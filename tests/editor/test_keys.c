@@ -141,7 +141,7 @@ START_TEST(a_fault_does_not_quote_a_short_key)
 {
     client c = client_start();
     program_write(&c.program, "served/p.yaml",
-                  "providers: {a: {type: ollama, model: m, apiKey: 7731}}\nnodes: {}");
+                  "providers: {a: {type: ollama, model: m, apiKey: 07731}}\nnodes: {}");
     client_read(&c);
     client_call(&c, "POST", "/api/check", client_draft(&c, client_string(&c, "/text"), ""));
     assert_contains("fault", c.body, "not hidden-key-");
