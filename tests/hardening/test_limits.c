@@ -47,6 +47,9 @@ static const struct limit {
     {"YAML values, with aliases written out | 2,000,000", 2, "aliases",
      .pipeline = {"a0: &a0 [x]\n", "a+: &a+ [*a#, *a#]\n", 60}},
     {"Pipelines that use pipelines | 32 deep", 2, "32 deep", .pipeline = {"nodes: {a: {uses: ./0.yaml}}"}},
+    {"A message from an MCP server | 64 MiB", 2, "64 MiB",
+     .pipeline = {"mcpServers: {s: {command: cat, args: [data, '-']}}\n" NODE("core/value", "value: 1")},
+     .data = {"x", X16, 4 * MIB}},
     {"A row of a batch | 64 MiB", 1, "64 MiB", {"nodes: {}"}, {"{\"a\":\"", X16, 4 * MIB, "\"}\n"},
      .data_is_rows = true},
 
@@ -78,6 +81,10 @@ static const struct limit {
 
     {"JSON nesting | 256", 1, "limit_exceeded", {CHAT("outputSchema: {type: array}")},
      .body = {SAYS, "[", 1000000, "", "]", SAID}},
+    {"JSON values, keys included | 8,000,000", 0, "success",
+     {CHAT("outputSchema: {type: array, items: {type: integer}}")}, .body = {SAYS "[", "0,", 7999000, "0]" SAID}},
+    {"JSON values, keys included | 8,000,000", 1, "schema_mismatch",
+     {CHAT("outputSchema: {type: array, items: {type: object}}")}, .body = {SAYS "[", "0,", 7999000, "0]" SAID}},
     {"Tool calls in one reply | 4,096", 1, "4096", {AGENT("core/value, with: {value: 1}")},
      .body = {CALLS, CALL ",", 4096, CALL CALLED}},
     {"Tool calls run in one turn | 256", 1, "too many calls", {AGENT("core/value, with: {value: 1}")},
