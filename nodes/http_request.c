@@ -143,13 +143,16 @@ static void start(void **state, void *prepared, const tenon_api *host, tenon_run
     if (!r)
         return;
     stock *s = &r->stock;
-    const json *body = stock_input(s, in[IN_BODY]);
+    const json *body = stock_input(s, in[IN_BODY]), *query = stock_input(s, in[IN_QUERY]);
+    const json *headers = stock_input(s, in[IN_HEADERS]);
+    stock_note_secrets(s, headers);
+    stock_note_secrets(s, query);
     tenon_http_request http = {
         .size = sizeof http,
         .flags = TENON_HTTP_HEADERS,
         .method = upper_case(s, stock_string(s, in[IN_METHOD], "GET")),
-        .url = make_url(s, str_trim(stock_string(s, in[IN_URL], "")), stock_input(s, in[IN_QUERY])),
-        .headers = make_headers(s, stock_input(s, in[IN_HEADERS]), body),
+        .url = make_url(s, str_trim(stock_string(s, in[IN_URL], "")), query),
+        .headers = make_headers(s, headers, body),
         .body = json_is_set(body) ? stock_as_text(s, body) : STR(""),
     };
     r->method = http.method;
@@ -210,12 +213,15 @@ static void fail_with_status(request *r, const tenon_event *event)
                said.ptr);
 }
 
-static void on_event(void *state, const tenon_event *event)
+static void on_event(void *state, const tenon_event *given)
 {
     request *r = state;
     stock *s = &r->stock;
-    if (!stock_has_result(s, event))
+    if (!stock_has_result(s, given))
         return;
+    tenon_event reply = *given, *event = &reply;
+    if (reply.status >= 400)
+        reply.data = stock_blank(s, reply.data);
     s->host->output(s->run, OUT_HEADERS, event->meta);
     if (event->status >= 400 && !r->allow_errors) {
         fail_with_status(r, event);

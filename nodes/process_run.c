@@ -78,10 +78,12 @@ static void start(void **state, void *prepared, const tenon_api *host, tenon_run
         return;
     stock *s = &p->stock;
     const json *command = stock_input(s, in[IN_COMMAND]), *input = stock_input(s, in[IN_STDIN]);
+    const json *environment = stock_input(s, in[IN_ENV]);
+    stock_note_secrets(s, environment);
     tenon_process_request request = {
         .size = sizeof request,
         .arguments = as_strings(s, command),
-        .environment = as_strings(s, stock_input(s, in[IN_ENV])),
+        .environment = as_strings(s, environment),
         .folder = stock_string(s, in[IN_CWD], ""),
         .input = json_is_set(input) ? stock_as_text(s, input) : STR(""),
     };
@@ -117,12 +119,17 @@ static void fail_with_status(process *p, const tenon_event *event)
                "%.*s exited with code %d%s", STR_ARG(p->program), event->status, said.ptr);
 }
 
-static void on_event(void *state, const tenon_event *event)
+static void on_event(void *state, const tenon_event *given)
 {
     process *p = state;
     stock *s = &p->stock;
-    if (!stock_has_result(s, event))
+    if (!stock_has_result(s, given))
         return;
+    tenon_event ending = *given, *event = &ending;
+    if (ending.status) {
+        ending.data = stock_blank(s, ending.data);
+        ending.meta = stock_blank(s, ending.meta);
+    }
     buf value = {0};
     buf_add_uint(&value, (uint64_t)event->status);
     stock_output(s, OUT_EXIT_CODE, &value);

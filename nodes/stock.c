@@ -70,6 +70,31 @@ str stock_as_text(stock *s, const json *value)
     return json_is(value, JSON_STRING) ? json_string_copy(value, &s->memory) : json_text(value);
 }
 
+void stock_note_secrets(stock *s, const json *object)
+{
+    JSON_EACH (member, object)
+        secrets_consider(&s->sent, json_inner(json_key(member)), stock_as_text(s, member),
+                         &s->memory);
+}
+
+str stock_blank(stock *s, str said)
+{
+    if (!s->sent.first)
+        return said;
+    buf text = {0};
+    buf_add(&text, said);
+    secrets_blank(&s->sent, &text, SECRET_IN_FAILURE);
+    /* A replay has other keys, so their lengths must leave no trace. */
+    size_t kept = 0;
+    for (size_t i = 0, run = 0; i < text.len; i++) {
+        run = text.ptr[i] == '*' ? run + 1 : 0;
+        if (run <= SECRET_IN_FAILURE)
+            text.ptr[kept++] = text.ptr[i];
+    }
+    text.len = kept;
+    return stock_keep(s, &text);
+}
+
 str stock_quote(stock *s, str text)
 {
     text = str_trim((str){text.ptr, utf8_valid_prefix(text)});

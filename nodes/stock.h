@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "json/json.h"
+#include "src/http/secrets.h"
 
 /* Defines the entry of a module with one node type. */
 #define STOCK_MODULE(type)                                                                         \
@@ -18,6 +19,7 @@ typedef struct stock {
     const tenon_api *host;
     tenon_run *run;
     arena memory;
+    secrets sent;
 } stock;
 
 /* Makes a zeroed state of `size` bytes. If memory ran out, fails the run and returns NULL. */
@@ -37,6 +39,11 @@ str stock_keep(stock *s, buf *text); /* frees `text` */
 void stock_limit_time(stock *s, str input);
 /* A string's text, or any other value's JSON. */
 str stock_as_text(stock *s, const json *value);
+
+/* Notes the members of an object whose names suggest a secret. */
+void stock_note_secrets(stock *s, const json *object);
+/* What was said of a failure, with those secrets blanked. */
+str stock_blank(stock *s, str said);
 
 /* To end a message with: a colon and the text on one line, or nothing if it is blank. */
 str stock_quote(stock *s, str text);

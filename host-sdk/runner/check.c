@@ -143,7 +143,7 @@ static shape shape_of_reference(trace *t, const pipeline *p, const step *reader,
     shape all = shape_any();
     for (const term *of = r->terms; of; of = of->next) {
         shape one = shape_of_root(t, p, reader, of);
-        if (follow(&one, of->path, NULL))
+        if (!t->budget || follow(&one, of->path, NULL))
             return shape_any();
         all = of == r->terms ? one : shape_either(all, one);
     }

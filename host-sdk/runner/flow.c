@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runner/each.h"
+#include "runner/journal/mask.h"
 #include "runner/journal/overseer.h"
 
 #include <stdlib.h>
@@ -22,7 +23,6 @@ struct flow {
     void (*on_end)(flow *ended, void *user);
     void (*on_approval)(flow *waiting, const approval *call, void *user);
     void (*on_report)(str node, str report, void *user);
-    void (*on_composite_end)(str node, const failure *cause, void *user);
     void (*on_untold_end)(const untold_end *end, void *user);
     void *user;
     overseer overseer; /* unused in a pipeline that another uses */
@@ -121,6 +121,12 @@ static void write_node_report(buf *out, const node_state *n, const failure *caus
         json_write_usage(out, &usage);
     }
     buf_putc(out, '}');
+    if (cause && s->owner->secrets) {
+        buf as_said = *out;
+        *out = (buf){.failed = as_said.failed};
+        mask_text(out, s->owner->secrets, buf_str(&as_said));
+        buf_free(&as_said);
+    }
 }
 
 static str node_report(const flow *f, size_t index)
@@ -158,8 +164,6 @@ static void settle(node_state *n, bool skipped)
         write_node_report(&f->reports[s->index], n, cause);
     if (f->reports && f->on_report && !f->reports[s->index].failed)
         f->on_report(s->id, node_report(f, s->index), f->user);
-    if (f->on_composite_end && !skipped && (s->each || s->child))
-        f->on_composite_end(s->id, cause, f->user);
     if (f->on_untold_end && (skipped || s->each || s->child))
         f->on_untold_end(
             &(untold_end){s->id, skipped, cause, n->items ? each_failed_count(n->items) : 0},
@@ -284,7 +288,6 @@ static flow *flow_new(pipeline *p, const flow_options *options)
     f->on_end = options->on_end;
     f->on_approval = options->on_approval;
     f->on_report = options->on_report;
-    f->on_composite_end = options->on_composite_end;
     f->on_untold_end = options->on_untold_end;
     f->user = options->user;
     f->overseer = (overseer){options->oversight, options->row, f->on_approval ? on_wait : NULL,

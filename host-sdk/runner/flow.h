@@ -28,9 +28,6 @@ typedef struct flow_options {
     /* Optional, if the pipeline was loaded with `report`: a node has ended or was skipped, and this
      * is its part of the report. It may be called inside flow_start, and may not touch the flow. */
     void (*on_report)(str node, str report, void *user);
-    /* Optional, and called in the same way: a forEach or a pipeline used as a node has ended. These
-     * are no runs, so no event tells of them. `cause` is NULL after a success. */
-    void (*on_composite_end)(str node, const failure *cause, void *user);
     void (*on_untold_end)(const untold_end *end, void *user); /* optional, likewise */
     void *user;
     const traced *given; /* from another pipeline: the text that the inputs were read from */

@@ -1,5 +1,6 @@
 /* Binds each reference to what it reads. That gives the slots of a run, and the edges. */
 #include "base/suggest.h"
+#include "runner/journal/mask.h"
 #include "runner/model.h"
 
 #include <stdlib.h>
@@ -96,10 +97,28 @@ static void bind_output(pipeline *p, const reference *r, term *t, step *node)
     t->path = t->path->next;
 }
 
+/* Digits alone are left, as a name in the place of a number would break the JSON around it. */
+static void note_secret(pipeline *p, const term *variable)
+{
+    str value = json_string_copy(variable->value, &p->memory);
+    if (!mask_suits(variable->name, value) || mask_is_url(value) ||
+        !value.ptr[strspn(value.ptr, "0123456789")])
+        return;
+    if (!p->secrets && !(p->secrets = pipeline_alloc(p, 1, sizeof *p->secrets)))
+        return;
+    for (const masked *known = p->secrets->first; known; known = known->next)
+        if (str_eq(known->variable, variable->name))
+            return;
+    mask_add(p->secrets, variable->name, value);
+    p->memory.failed |= p->secrets->memory.failed;
+}
+
 /* `reader` is NULL for the pipeline's outputs. */
 static void bind_term(pipeline *p, step *reader, const reference *r, term *t)
 {
     bool in_tool = reader && reader->is_tool;
+    if (t->kind == TERM_ENV && reader)
+        note_secret(p, t);
     if (t->kind == TERM_ARGS && !in_tool)
         REFERENCE_FAULT(&p->source, r, "only a tool has ${args}; a node reads ${inputs}");
     if (t->kind == TERM_ITEM && !(reader && reader->each))

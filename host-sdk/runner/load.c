@@ -1,6 +1,8 @@
 /* From a path to a pipeline: the file's top level, and the files that it uses. */
 #include "base/error.h"
 #include "runner/condition.h"
+#include "runner/journal/mask.h"
+#include "runner/mcp/launch.h"
 #include "runner/mcp/servers.h"
 #include "runner/model.h"
 
@@ -185,13 +187,6 @@ static pipeline *load_all(loader l, const char *path, pipeline_options options)
     return NULL;
 }
 
-static bool has_servers(const pipeline *p)
-{
-    while (p && !p->mcp)
-        p = p->next_file;
-    return p != NULL;
-}
-
 /* No server is started for a faulty pipeline, and no agent can be prepared until its servers have
  * listed their tools. So a pipeline with servers is loaded twice. */
 pipeline *pipeline_load(tenon_host *host, const char *path, pipeline_options options,
@@ -200,7 +195,7 @@ pipeline *pipeline_load(tenon_host *host, const char *path, pipeline_options opt
     loader l = {.host = host, .faults = faults};
     struct secret *known = faults->secrets;
     pipeline *checked = load_all(l, path, options);
-    if (options.check_only || !has_servers(checked))
+    if (options.check_only || !mcp_launch_is_needed(checked))
         return checked;
     faults->secrets = known; /* those found since borrow from `checked` */
     l.starts_servers = true;
@@ -230,6 +225,8 @@ void pipeline_free(pipeline *p)
         free_steps(p->tools, p->tool_count);
         tenon_scope_free(p->scope);
         schema_free(p->input_schema);
+        if (p->secrets)
+            mask_free(p->secrets);
         table_free(&p->nodes_by_id);
         table_free(&p->tools_by_name);
         table_free(&p->ports_by_name);

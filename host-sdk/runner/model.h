@@ -107,6 +107,7 @@ struct pipeline {
     step *tools;
     size_t tool_count;
     struct mcp_servers *mcp;
+    struct mask *secrets; /* among the variables that its steps read, or NULL */
     table nodes_by_id;
     table tools_by_name;
     template *outputs;

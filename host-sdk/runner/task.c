@@ -2,12 +2,33 @@
 
 #include "base/error.h"
 #include "runner/condition.h"
+#include "runner/journal/mask.h"
 #include "runner/journal/overseer.h"
+
+/* What a server or a program says of a failure often quotes the key that it was given. */
+static void mask_failure(task *t)
+{
+    const mask *hidden = t->step->owner->secrets;
+    failure cause;
+    if (!hidden || !task_failed(t, &cause))
+        return;
+    buf message = {0}, details = {0};
+    mask_text(&message, hidden, cause.message);
+    mask_text(&details, hidden, cause.details);
+    cause.message = buf_str(&message);
+    cause.details = details.failed ? (str){0} : buf_str(&details);
+    const failure *without = failure_keep(&cause, STR(""), STR(""));
+    failure_free(t->refusal);
+    t->refusal = without;
+    buf_free(&message);
+    buf_free(&details);
+}
 
 task_state task_refuse(task *t, tenon_status status, const tenon_error *err)
 {
     failure cause = failure_of_error(status, err);
     t->refusal = failure_keep(&cause, STR(""), STR(""));
+    mask_failure(t);
     return TASK_ENDED;
 }
 
@@ -33,6 +54,7 @@ static void on_run_end(tenon_run *run, void *user)
 {
     (void)run;
     task *t = user;
+    mask_failure(t);
     t->on_end(t);
 }
 
@@ -40,6 +62,7 @@ static void on_child_end(flow *child, void *user)
 {
     (void)child;
     task *t = user;
+    mask_failure(t);
     t->on_end(t);
 }
 
@@ -70,7 +93,10 @@ static task_state start_child(task *t, traced inputs, tenon_group *group, const 
         status = flow_start(&t->child, t->step->child, checked, &options, &err);
     if (status)
         return task_refuse(t, status, &err);
-    return flow_has_ended(t->child) ? TASK_ENDED : TASK_RUNNING;
+    if (!flow_has_ended(t->child))
+        return TASK_RUNNING;
+    mask_failure(t);
+    return TASK_ENDED;
 }
 
 static tenon_status render_inputs(buf *out, task *t, const frame *view, tenon_error *err)
@@ -120,11 +146,11 @@ task_state task_start(task *t, const frame *view, tenon_group *group, const char
 bool task_failed(const task *t, failure *out)
 {
     const tenon_failure *of_run = t->run ? tenon_run_failure(t->run) : NULL;
-    const failure *kept = t->child ? flow_failure(t->child) : t->refusal;
-    if (of_run)
-        *out = (failure){of_run->code, {0}, of_run->message, of_run->details, of_run->retryable};
-    else if (kept)
+    const failure *kept = t->refusal || !t->child ? t->refusal : flow_failure(t->child);
+    if (kept)
         *out = *kept;
+    else if (of_run)
+        *out = (failure){of_run->code, {0}, of_run->message, of_run->details, of_run->retryable};
     return of_run || kept;
 }
 

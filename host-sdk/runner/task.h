@@ -17,10 +17,11 @@ typedef struct task {
     basis basis;
     buf marks; /* of its inputs, if it passes them on */
 
-    /* At most one of these. */
+    /* At most one of these two. */
     tenon_run *run;
     flow *child;
-    const failure *refusal; /* why it could not start */
+
+    const failure *refusal; /* why it could not start, or their failure with secrets masked */
 } task;
 
 typedef enum task_state {

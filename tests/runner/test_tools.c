@@ -3,6 +3,8 @@
 #include "support/program.h"
 #include "support/test.h"
 
+#include <stdlib.h>
+
 #define READ(path) "{uses: file/read, with: {path: '" path "'}}"
 #define SECRET "{\"text\":\"../secret\"}"
 
@@ -137,10 +139,62 @@ START_TEST(each_use_of_a_pipeline_is_judged_by_itself)
 }
 END_TEST
 
+#define KEY "made-up-0123456789-abcdefghij"
+#define SHELL(script, more) "process/run, with: {command: [sh, -c, '" script "'" more "}"
+
+static server_reply refuse_and_quote(const server_request *request, void *user)
+{
+    (void)request, (void)user;
+    return (server_reply){.status = 401, .body = "{\"error\":\"bad key " KEY "\"}"};
+}
+
+/* PLAIN and API_TOKEN both hold KEY. */
+static const char *const quoting_a_key[] = {
+    "http/request, with: {url: '${env.API}', headers: {Authorization: 'Bearer ${env.PLAIN}'}}",
+    "http/request, with: {url: '${env.API}', query: {key: '${env.PLAIN}'}, allowErrors: true}",
+    "http/request, with: {url: '${env.API}/bot${env.API_TOKEN}'}",
+    "./get.yaml, with: {url: '${env.API}/bot${env.API_TOKEN}'}",
+    SHELL("echo bad key $TOKEN >&2; exit 1", "], env: {TOKEN: '${env.PLAIN}'}"),
+    SHELL("echo bad key $0 >&2; exit 1", ", '${env.API_TOKEN}']"),
+};
+
+START_TEST(a_key_that_a_tool_quotes_reaches_nobody)
+{
+    scripted_model *m = MODEL_START({"t", "{}"}, {NULL, "done"});
+    server *api = server_start_with(refuse_and_quote, NULL);
+    setenv("API", server_url(api), 1);
+    setenv("PLAIN", KEY, 1);
+    setenv("API_TOKEN", KEY, 1);
+    program p = program_open();
+    buf text = {0};
+    buf_printf(&text,
+               MODEL_PROVIDER
+               "tools: {t: {uses: %s}}\nnodes: {a: {uses: ai/agent, with: {input: Go}}}",
+               quoting_a_key[_i]);
+    program_write(&p, "p.yaml", buf_cstr(&text));
+    program_write(&p, "get.yaml", "nodes: {a: {uses: http/request, with: {url: '${inputs.url}'}}}");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--report", "--events", "--record", "r.json");
+    assert_exit(quoting_a_key[_i], &p, 0);
+    assert_contains(quoting_a_key[_i], model_request(m, 1), "bad key ");
+    const str seen[] = {model_request(m, 1), buf_str(&p.out), buf_str(&p.err)};
+    for (size_t i = 0; i < COUNT(seen); i++)
+        ck_assert_msg(!str_find(seen[i], STR(KEY)), "%s: shown in %zu", quoting_a_key[_i], i);
+    unsetenv("PLAIN");
+    unsetenv("API_TOKEN");
+    PROGRAM_RUN(&p, "run", "p.yaml", "--replay", "r.json");
+    assert_exit(quoting_a_key[_i], &p, 0);
+    buf_free(&text);
+    program_close(&p);
+    server_stop(api);
+    model_stop(m);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, an_argument_stays_confined_in_another_pipeline, passed_on);
     add_table_test(tests, an_answer_is_confined_like_an_argument, reading_an_answer);
+    add_table_test(tests, a_key_that_a_tool_quotes_reaches_nobody, quoting_a_key);
     tcase_add_test(tests, a_failed_list_of_agents_reports_its_steps);
     tcase_add_test(tests, each_use_of_a_pipeline_is_judged_by_itself);
     tcase_add_test(tests, a_program_can_be_a_hook);
