@@ -7,4 +7,4 @@ endforeach()
 
 tenon_add_test(providers demo test_program)
 tenon_add_test(providers end_to_end test_program)
-target_sources(test_providers_end_to_end PRIVATE scripted_model.c)
+target_sources(test_providers_end_to_end PRIVATE wire_reply.c)

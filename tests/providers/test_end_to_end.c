@@ -1,7 +1,7 @@
 /* The real program against servers that behave as providers do. */
-#include "scripted_model.h"
 #include "support/program.h"
 #include "support/test.h"
+#include "wire_reply.h"
 
 #define ANSWER "{\"city\":\"Troms\xC3\xB8\",\"celsius\":-7,\"station\":9007199254740993}"
 #define AS_CALL "{\"name\":\"respond\",\"arguments\":" ANSWER "}"

@@ -1,4 +1,4 @@
-#include "scripted_model.h"
+#include "wire_reply.h"
 
 #include "base/utf8.h"
 #include "json/json.h"

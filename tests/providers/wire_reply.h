@@ -1,6 +1,6 @@
 /* A model's turns as each protocol sends them, for tests that run the real program. */
-#ifndef PROVIDERS_SCRIPTED_MODEL_H
-#define PROVIDERS_SCRIPTED_MODEL_H
+#ifndef PROVIDERS_WIRE_REPLY_H
+#define PROVIDERS_WIRE_REPLY_H
 
 #include "base/buf.h"
 #include "support/server.h"
