@@ -26,7 +26,7 @@ static inline size_t utf8_width(const char *at, const char *end)
     return width;
 }
 
-/* How many bytes at the start are valid. All of `text` is if that is text.len. */
+/* How many bytes at the start are valid. */
 size_t utf8_valid_prefix(str text);
 /* The number of characters in valid text. */
 size_t utf8_length(str text);
@@ -34,6 +34,11 @@ size_t utf8_length(str text);
 str utf8_cut(str text, size_t limit);
 /* Writes one code point, in up to 4 bytes, and returns how many. */
 size_t utf8_encode(char *out, uint32_t code_point);
+
+static inline bool utf8_is_valid(str text)
+{
+    return utf8_valid_prefix(text) == text.len;
+}
 
 static inline str utf8_skip_bom(str text)
 {

@@ -3,10 +3,11 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(tenon_runner STATIC
-    approval.c batch.c catalog.c check.c each.c encode.c failure.c fault.c feed.c file_schema.c
-    condition.c flow.c frame.c graph.c inputs.c load.c lookup.c prepare.c provenance.c providers.c
-    reference.c render.c rows.c rows_cells.c
-    rows_csv.c setting.c sketch.c source.c step.c task.c template.c tool_call.c tools.c yaml_reader.c yaml_scalar.c)
+    approval.c batch.c catalog.c check.c condition.c each.c encode.c failure.c fault.c feed.c
+    file_schema.c flow.c frame.c graph.c inputs.c key_finder.c load.c lookup.c prepare.c
+    provenance.c providers.c reference.c render.c rows.c rows_cells.c rows_csv.c rows_header.c
+    setting.c sketch.c source.c step.c task.c template.c tool_call.c tools.c yaml_reader.c
+    yaml_scalar.c)
 target_link_libraries(tenon_runner
     PUBLIC tenon tenon_schema tenon_json PkgConfig::UV
     PRIVATE PkgConfig::YAML PkgConfig::SQLITE ${CSV_LIBRARY})

@@ -1,5 +1,9 @@
 #include "runner/rows_cells.h"
 
+#include "base/error.h"
+#include "base/utf8.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
 
 static int is_blank(unsigned char c)
@@ -75,4 +79,17 @@ void cells_free(cells *c)
     csv_free(&c->parser);
     buf_free(&c->text);
     free(c->ends);
+}
+
+bool cells_show_utf8(str text)
+{
+    return utf8_is_valid(text) && utf8_length(text) < text.len;
+}
+
+tenon_status cells_refuse_encoding(uint64_t line, tenon_error *err)
+{
+    return error_set(err, TENON_INVALID,
+                     "line %" PRIu64 ": the rows are not UTF-8; in Excel choose File > Save As > "
+                     "\"CSV UTF-8\", or for Windows-1252 run `iconv -f WINDOWS-1252 -t UTF-8`",
+                     line);
 }

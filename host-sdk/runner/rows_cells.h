@@ -37,4 +37,9 @@ str cells_at(const cells *c, size_t index);
 size_t cells_filled(const cells *c);
 void cells_free(cells *c);
 
+/* It is valid UTF-8 and more than ASCII, which another encoding hardly ever is. */
+bool cells_show_utf8(str text);
+/* Bytes do not tell Windows-1252 from 1250, 1251 or Mac Roman, and a guess could garble them. */
+tenon_status cells_refuse_encoding(uint64_t line, tenon_error *err);
+
 #endif

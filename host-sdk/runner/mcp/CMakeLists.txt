@@ -1,4 +1,4 @@
 target_sources(tenon_runner PRIVATE
     http.c launch.c message.c post.c servers.c session.c settings.c stdio.c worker.c
-    ../key_finder.c ../../src/http/secrets.c)
+    ../../src/http/secrets.c)
 target_link_libraries(tenon_runner PRIVATE Threads::Threads)
