@@ -1,28 +1,18 @@
-/* One model call after another: keeps the body, queues it, and reads what comes back. */
+/* One model call after another: queues each request, and reads what comes back. */
 #include "base/error.h"
 #include "base/sse.h"
 #include "base/utf8.h"
-#include "providers/window.h"
+#include "providers/body.h"
 #include "providers/wire.h"
 
 #include <stdlib.h>
 
-enum { QUOTED_BYTES = 200, ROOM_FOR_SETTINGS = 256 };
+enum { QUOTED_BYTES = 200 };
 
 typedef enum framing { FRAMING_UNKNOWN, FRAMING_EVENTS, FRAMING_WHOLE } framing;
 
 struct exchange {
-    const provider *provider;
-    unsigned revision;
-
-    /* The opening and preamble, the messages up to `list_end`, and then the settings. */
-    buf body;
-    size_t preamble_end;
-    size_t list_end; /* 0: nothing can be kept */
-    list_state list;
-    uint64_t bound_prefix; /* under THINKING_IS_BOUND: a hash of the system text and the tools */
-    size_t first_echo;     /* the thinking of earlier messages no longer fits its prefix */
-    window_watch window;
+    request_body body;
 
     reader reader;
     bool closed; /* no more bytes will come */
@@ -59,7 +49,7 @@ void exchange_free(exchange *x)
     if (!x)
         return;
     release_reply(x);
-    buf_free(&x->body);
+    buf_free(&x->body.text);
     free(x);
 }
 
@@ -90,94 +80,6 @@ static void adapt(model_request *request, unsigned traits)
         request->stream = false;
 }
 
-static uint64_t hash_prefix(const model_request *request)
-{
-    uint64_t hash = str_hash(request->system);
-    for (size_t i = 0; i < request->tool_count; i++)
-        hash = hash * 31 + str_hash(request->tools[i].text);
-    return hash;
-}
-
-static void write_opening(writer *w)
-{
-    const wire *protocol = w->request->provider->wire;
-    buf_putc(w->out, '{');
-    json_write_key(w->out, protocol->messages_key);
-    buf_putc(w->out, '[');
-    if (protocol->write_preamble)
-        protocol->write_preamble(w);
-}
-
-/* Compares by writing it again behind the messages, so that no copy of the system text is held. */
-static bool opening_is_same(exchange *x, writer *w)
-{
-    x->body.len = x->list_end;
-    write_opening(w);
-    str body = buf_str(&x->body);
-    return str_eq((str){body.ptr, x->preamble_end}, str_after(body, x->list_end));
-}
-
-static size_t estimate_size(const model_request *request)
-{
-    size_t size = ROOM_FOR_SETTINGS + request->system.len;
-    for (size_t i = 0; i < request->tool_count; i++)
-        size += request->tools[i].text.len;
-    for (size_t i = 0; i < request->message_count; i++)
-        size += request->messages[i].text.len;
-    return size + size / 16 + (request->native ? request->native->text.len : 0);
-}
-
-/* Leaves the body with as much of the last one as still holds. False if none does. */
-static bool rewind_body(exchange *x, writer *w)
-{
-    const model_request *request = w->request;
-    bool bound = writer_has(w, THINKING_IS_BOUND);
-    uint64_t prefix = bound ? hash_prefix(request) : 0;
-    if (x->list_end && x->provider == request->provider && x->revision == request->revision &&
-        x->reader.traits == w->profile.traits && x->bound_prefix == prefix &&
-        x->list.written <= request->message_count && opening_is_same(x, w)) {
-        x->body.len = x->list_end;
-        w->list = x->list;
-        return true;
-    }
-    x->first_echo = bound && x->provider ? request->message_count : 0;
-    x->provider = request->provider;
-    x->revision = request->revision;
-    x->bound_prefix = prefix;
-    x->body.len = 0;
-    x->body.failed = false;
-    buf_reserve(&x->body, estimate_size(request));
-    write_opening(w);
-    x->preamble_end = x->body.len;
-    return false;
-}
-
-static tenon_status write_body(exchange *x, writer *w, tenon_error *err)
-{
-    const wire *protocol = w->request->provider->wire;
-    const json *options = w->request->options;
-    if (json_get(options, protocol->messages_key))
-        return error_set(err, TENON_INVALID,
-                         "providerOptions cannot set \"%s\"; use the node's `messages` input",
-                         protocol->messages_key);
-    bool continues = rewind_body(x, w);
-    if (x->provider->preset->drops_excess_input)
-        window_note_request(&x->window, w->request, continues);
-    tenon_status status = writer_add_messages(w, x->first_echo, err);
-    if (status != TENON_OK)
-        return status;
-    x->list = w->list;
-    x->list_end = x->body.len;
-
-    buf_puts(&x->body, protocol->groups_parts && w->list.started ? "]}]" : "]");
-    size_t settings = x->body.len;
-    protocol->write_settings(w);
-    if (json_first(options))
-        status = merge_options(&x->body, settings, options, err);
-    buf_putc(&x->body, '}');
-    return status == TENON_OK && x->body.failed ? error_no_memory(err) : status;
-}
-
 static tenon_status queue(const exchange *x, const tenon_api *host, tenon_run *run, uint64_t tag,
                           const model_request *request, tenon_error *err)
 {
@@ -193,7 +95,7 @@ static tenon_status queue(const exchange *x, const tenon_api *host, tenon_run *r
         .method = STR("POST"),
         .url = p->wire->path ? str_of(p->wire->path) : buf_str(&path),
         .headers = str_of(p->wire->headers),
-        .body = buf_str(&x->body),
+        .body = buf_str(&x->body.text),
         .key_header = str_of(own_header ? own_header : p->wire->key_header),
         .key_prefix = str_of(own_header ? "" : p->wire->key_prefix),
     };
@@ -209,16 +111,14 @@ tenon_status exchange_send(exchange *x, const tenon_api *host, tenon_run *run, u
 {
     model_request adapted = *request;
     writer w = {
-        .out = &x->body,
+        .out = &x->body.text,
         .request = &adapted,
         .profile = provider_profile(request->provider, request->model, request->options),
     };
     adapt(&adapted, w.profile.traits);
-    tenon_status status = write_body(x, &w, err);
+    tenon_status status = body_write(&x->body, &w, err);
     if (status == TENON_OK)
         status = queue(x, host, run, tag, &adapted, err);
-    else
-        x->list_end = 0;
 
     release_reply(x);
     x->reader.traits = w.profile.traits;
@@ -253,7 +153,7 @@ static void fail_unreadable(exchange *x, str text, bool cut)
 
 static void read_event(exchange *x, const sse_event *event)
 {
-    const wire *protocol = x->provider->wire;
+    const wire *protocol = x->body.provider->wire;
     reader *r = &x->reader;
     const json *data = json_read(&x->doc, event->data, JSON_ENVELOPE);
     if (event->is_error) {
@@ -317,7 +217,7 @@ static void read_whole(exchange *x, str text)
              json_first(json_get(body, "errors")))
         reader_classify(r, 0, body, text);
     else if (!reader_take_error(r, body))
-        x->provider->wire->read_whole(r, body);
+        x->body.provider->wire->read_whole(r, body);
     r->complete = true;
 }
 
@@ -366,7 +266,8 @@ static void check_window(exchange *x)
 {
     reader *r = &x->reader;
     uint64_t tokens = r->reply.usage.prompt_tokens;
-    if (!x->provider->preset->drops_excess_input || !window_overflowed(&x->window, tokens))
+    if (!x->body.provider->preset->drops_excess_input ||
+        !window_overflowed(&x->body.window, tokens))
         return;
     reader_fail(r, "context_overflow", false, STR(""));
     buf_printf(&r->reply.reason,
@@ -383,7 +284,7 @@ static void conclude(exchange *x)
     if (!r->complete && outcome != REPLY_FAILED && !r->reply.status)
         reader_fail(r, "network", true, STR("the stream ended before the reply was complete"));
     if (r->reply.outcome != REPLY_FAILED)
-        x->provider->wire->finish(r);
+        x->body.provider->wire->finish(r);
     if (r->reply.outcome != REPLY_FAILED)
         check_window(x);
     if (x->whole.failed || reader_lacks_memory(r)) {
@@ -393,7 +294,7 @@ static void conclude(exchange *x)
     if (r->reply.outcome == REPLY_FAILED)
         r->reply.usage = (tenon_usage){0};
     else
-        charge(&r->reply.usage, x->provider);
+        charge(&r->reply.usage, x->body.provider);
     release_input(x);
     x->done = true;
 }
