@@ -32,7 +32,7 @@ void conversation_add_aside(conversation *c, str text)
 static void give_id(conversation *c, tool_call *call, str id)
 {
     char made[32];
-    bool unusable = !id.len || utf8_valid_prefix(id) < id.len;
+    bool unusable = !id.len || !utf8_is_valid(id);
     for (size_t n = c->call_ids.count + 1; unusable || table_get(&c->call_ids, id); n++) {
         id = (str){made, (size_t)snprintf(made, sizeof made, "call_tenon_%zu", n)};
         call->id_is_ours = true;

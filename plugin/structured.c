@@ -109,7 +109,7 @@ static void repair(ai_run *run, const model_reply *reply)
 static void take_text(ai_run *run, const model_reply *reply)
 {
     str text = buf_str(&reply->text);
-    if (utf8_valid_prefix(text) < text.len) {
+    if (!utf8_is_valid(text)) {
         fail_over(run, reply, "provider_error", "the reply holds half of a surrogate pair");
         return;
     }

@@ -47,7 +47,7 @@ static uint64_t write_known_inputs(buf *out, const tenon_node_type *type, const 
         for (size_t i = 0; type && i < type->input_count; i++)
             known &= !(unknown >> i & 1) || !json_string_is(json_key(member), type->inputs[i].name);
         if (known)
-            outline_write_member(out, member);
+            json_put_member(out, member);
     }
     buf_putc(out, '}');
     return unknown;

@@ -30,7 +30,7 @@ void answer_list(api_call *call)
 static bool require_utf8(api_call *call, const draft *d)
 {
     tenon_error err;
-    return utf8_valid_prefix(buf_str(&d->text)) == d->text.len ||
+    return utf8_is_valid(buf_str(&d->text)) ||
            call_check(call,
                       error_set(&err, TENON_INVALID, "%.*s is not UTF-8; save it as UTF-8",
                                 STR_ARG(d->path)),

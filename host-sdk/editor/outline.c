@@ -105,14 +105,6 @@ void outline_write(buf *out, const pipeline *p)
 
 /* ---- One node and what it needs ---- */
 
-void outline_write_member(buf *out, const json *member)
-{
-    json_write_comma(out);
-    buf_add(out, json_text(json_key(member)));
-    buf_putc(out, ':');
-    json_write(out, member);
-}
-
 /* The hooks that a step names. */
 static void mark_hooks(bool *tools, const step *s)
 {
@@ -158,7 +150,7 @@ static void write_marked(buf *out, const char *key, const step *steps, size_t co
     buf_putc(out, '{');
     for (size_t i = 0; i < count; i++)
         if (marks[i])
-            outline_write_member(out, steps[i].definition);
+            json_put_member(out, steps[i].definition);
     buf_putc(out, '}');
 }
 
@@ -178,7 +170,7 @@ bool outline_write_part(buf *out, const pipeline *p, str node)
         else if (json_string_is(key, "tools"))
             write_marked(out, "tools", p->tools, p->tool_count, marks + p->node_count);
         else if (!json_string_is(key, "outputs"))
-            outline_write_member(out, section);
+            json_put_member(out, section);
     }
     buf_putc(out, '}');
     free(marks);

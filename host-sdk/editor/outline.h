@@ -14,7 +14,4 @@ void outline_write_outputs(buf *out, const tenon_node_type *type, const tenon_no
  * False if there is no such node. */
 bool outline_write_part(buf *out, const pipeline *p, str node);
 
-/* Copies a member of one object into another that is open. */
-void outline_write_member(buf *out, const json *member);
-
 #endif

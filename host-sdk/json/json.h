@@ -258,6 +258,8 @@ void json_put_uint(buf *out, const char *key, uint64_t number);
 void json_put_bool(buf *out, const char *key, bool value);
 /* `value` is JSON text. Nothing is written if it is absent. */
 void json_put_raw(buf *out, const char *key, str value);
+/* A member of another object, with its key as it was written. */
+void json_put_member(buf *out, const json *member);
 
 /* The object that users see as `usage`. */
 void json_write_usage(buf *out, const tenon_usage *usage);

@@ -136,6 +136,14 @@ void json_put_raw(buf *out, const char *key, str value)
     buf_add(out, value);
 }
 
+void json_put_member(buf *out, const json *member)
+{
+    json_write_comma(out);
+    buf_add(out, json_text(json_key(member)));
+    buf_putc(out, ':');
+    json_write(out, member);
+}
+
 void json_write_usage(buf *out, const tenon_usage *usage)
 {
     buf_putc(out, '{');

@@ -188,10 +188,7 @@ void write_members(buf *out, const json *object, const char *const *except)
     JSON_EACH (member, object) {
         if (json_string_among(json_key(member), except))
             continue;
-        json_write_comma(out);
-        buf_add(out, json_text(json_key(member)));
-        buf_putc(out, ':');
-        json_write(out, member);
+        json_put_member(out, member);
     }
 }
 

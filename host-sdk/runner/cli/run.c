@@ -65,10 +65,7 @@ static tenon_status write_members(buf *out, const app *a, str text, tenon_error 
     JSON_EACH (member, status ? NULL : given) {
         if (is_set_later(&a->args, 0, json_string(json_key(member), &name)))
             continue;
-        json_write_comma(out);
-        buf_add(out, json_text(json_key(member)));
-        buf_putc(out, ':');
-        json_write(out, member);
+        json_put_member(out, member);
     }
     buf_free(&name);
     json_doc_free(&doc);

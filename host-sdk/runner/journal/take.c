@@ -68,7 +68,7 @@ static void put_bytes(buf *out, const keys *names, str bytes, bool loosely)
 {
     if (!bytes.len || write_as_value(out, names->value, bytes, loosely))
         return;
-    bool is_text = utf8_valid_prefix(bytes) == bytes.len;
+    bool is_text = utf8_is_valid(bytes);
     json_write_key(out, is_text ? names->lines : names->hex);
     (is_text ? write_lines : write_hex)(out, bytes);
 }
