@@ -10,8 +10,7 @@
  * Callbacks come from the loop, never from inside the call that asked for them. A pointer is lent
  * for the length of a call unless "Owns" says otherwise. `out` is set only on success, `err` and
  * `options` may be NULL, a zeroed member of an options struct means its default, and every `_free`
- * accepts NULL. The library never prints or exits, and handles no signal but SIGCHLD, while a
- * node runs a program. */
+ * accepts NULL. The library never prints, exits or handles a signal. */
 #ifndef TENON_HOST_H
 #define TENON_HOST_H
 
