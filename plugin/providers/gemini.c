@@ -1,4 +1,5 @@
 /* Gemini's generateContent. */
+#include "base/percent.h"
 #include "providers/lower.h"
 #include "providers/wire.h"
 
@@ -6,20 +7,12 @@
 
 static void write_path(buf *out, const model_request *request)
 {
-    static const char hex[] = "0123456789ABCDEF";
     const str collection = STR("models/");
     str model = request->model;
     if (str_starts(model, collection))
         model = str_after(model, collection.len);
     buf_puts(out, "/models/");
-    for (size_t i = 0; i < model.len; i++) {
-        char c = model.ptr[i];
-        unsigned char byte = (unsigned char)c;
-        if (is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~')
-            buf_putc(out, c);
-        else
-            buf_add(out, (str){(char[]){'%', hex[byte >> 4], hex[byte & 15]}, 3});
-    }
+    percent_encode(out, model);
     buf_puts(out, request->stream ? ":streamGenerateContent?alt=sse" : ":generateContent");
 }
 
