@@ -190,8 +190,8 @@ START_TEST(a_misshapen_reply_still_leads_to_a_sound_request)
         rig_open(&r, reply_cases[_i].settings);
         const char *body = rig_quote(&r, reply_cases[_i].body);
         const char *start = body + (at - reply_cases[_i].body) + 2;
-        const json *value = json_read(&doc, str_of(start), JSON_ENVELOPE | JSON_PREFIX);
         buf_add(&changed, str_between(body, start));
+        const json *value = json_read(&doc, str_of(start), JSON_ENVELOPE | JSON_PREFIX);
         random_value(&changed, &seed, 2);
         buf_puts(&changed, value ? str_end(json_text(value)) : start);
 

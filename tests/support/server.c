@@ -91,7 +91,7 @@ str server_header(const server_request *request, const char *name)
 static bool read_request(server_request *out, const connection *c, buf *in)
 {
     const char *blank;
-    while (!(blank = str_find(buf_str(in), STR("\r\n\r\n"))))
+    while (!in->ptr || !(blank = str_find(buf_str(in), STR("\r\n\r\n"))))
         if (!receive(c, in))
             return false;
     size_t head_len = (size_t)(blank - in->ptr);
