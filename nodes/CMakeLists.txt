@@ -1,4 +1,4 @@
-add_library(tenon_stock STATIC stock.c ../host-sdk/src/http/secrets.c)
+add_library(tenon_stock STATIC stock.c)
 target_link_libraries(tenon_stock PUBLIC tenon_json)
 
 foreach(name core_value file_list file_read http_request process_run)

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "json/json.h"
-#include "src/http/secrets.h"
+#include "json/secrets.h"
 
 /* Defines the entry of a module with one node type. */
 #define STOCK_MODULE(type)                                                                         \

@@ -5,7 +5,7 @@ add_library(tenon SHARED
     api.c call.c failure.c files.c group.c host.c inputs.c intercept.c loop.c module.c node.c op.c
     process.c run.c scope.c value.c
     http/gate.c http/pool.c http/provider.c http/reply.c http/request.c http/retry.c http/route.c
-    http/secrets.c http/settings.c http/transfer.c http/url.c)
+    http/settings.c http/transfer.c http/url.c)
 set_target_properties(tenon PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(tenon PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host-sdk/include>)

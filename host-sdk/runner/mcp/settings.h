@@ -2,8 +2,8 @@
 #ifndef MCP_SETTINGS_H
 #define MCP_SETTINGS_H
 
+#include "json/secrets.h"
 #include "runner/pipeline.h"
-#include "src/http/secrets.h"
 
 typedef struct mcp_settings {
     str name;

@@ -2,9 +2,9 @@
 #ifndef HTTP_PROVIDER_H
 #define HTTP_PROVIDER_H
 
+#include "json/secrets.h"
 #include "src/http/gate.h"
 #include "src/http/route.h"
-#include "src/http/secrets.h"
 
 enum { DEFAULT_IDLE_MS = 600 * 1000, KEPT_ROUTES = 8 };
 

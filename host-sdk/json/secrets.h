@@ -1,6 +1,6 @@
-/* A provider's secrets, to be blanked out of whatever a server sends back. */
-#ifndef HTTP_SECRETS_H
-#define HTTP_SECRETS_H
+/* Secrets to blank out of whatever a server sends back, as written or as JSON escapes them. */
+#ifndef JSON_SECRETS_H
+#define JSON_SECRETS_H
 
 #include "base/arena.h"
 #include "base/buf.h"

@@ -1,4 +1,4 @@
-#include "src/http/secrets.h"
+#include "json/secrets.h"
 
 #include "base/secret.h"
 #include "json/json.h"
