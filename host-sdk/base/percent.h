@@ -4,7 +4,8 @@
 
 #include "base/buf.h"
 
-/* Appends text so that it stays one segment of a URL's path, or one name or value of its query. */
+/* Appends text so that it stays one segment of a URL's path, or one name or value of its query.
+ * Journals and recordings depend on this exact form. */
 void percent_encode(buf *out, str text);
 
 #endif

@@ -16,6 +16,15 @@ str str_trim(str s)
     return s;
 }
 
+str str_take_digits(str *text)
+{
+    str digits = {text->ptr, 0};
+    while (digits.len < text->len && is_digit(text->ptr[digits.len]))
+        digits.len++;
+    *text = str_after(*text, digits.len);
+    return digits;
+}
+
 const char *str_find(str s, str needle)
 {
     return s.len ? memmem(s.ptr, s.len, needle.ptr, needle.len) : NULL;

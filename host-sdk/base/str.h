@@ -106,6 +106,8 @@ static inline int hex_value(char c)
 /* Orders by bytes, like strcmp. */
 int str_compare(str a, str b);
 str str_trim(str s);
+/* Removes the digits that `text` starts with, and returns them. */
+str str_take_digits(str *text);
 /* Where `needle` first stands, or NULL. */
 const char *str_find(str s, str needle);
 /* These two ignore the case of ASCII letters. */

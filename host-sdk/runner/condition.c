@@ -1,21 +1,13 @@
 #include "runner/condition.h"
 
 #include "base/error.h"
+#include "json/names.h"
 
 /* ---- Schemas ---- */
-
-#define KEYWORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static bool has_any(const json *rule, const char *const *keywords)
 {
     while (*keywords && !json_get(rule, *keywords))
-        keywords++;
-    return *keywords != NULL;
-}
-
-static bool is_among(const json *key, const char *const *keywords)
-{
-    while (*keywords && !json_string_is(key, *keywords))
         keywords++;
     return *keywords != NULL;
 }
@@ -28,15 +20,15 @@ static void write_implied_type(buf *out, const json *rule)
         const char *const *keywords;
     } looked_at[] = {
         {"number",
-         KEYWORDS("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")},
-        {"string", KEYWORDS("minLength", "maxLength", "pattern", "format")},
-        {"array", KEYWORDS("minItems", "maxItems", "uniqueItems", "items", "prefixItems",
-                           "contains", "unevaluatedItems")},
-        {"object", KEYWORDS("required", "properties", "patternProperties", "additionalProperties",
-                            "minProperties", "maxProperties", "propertyNames", "dependentRequired",
-                            "dependentSchemas", "dependencies", "unevaluatedProperties")},
+         NAMES("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")},
+        {"string", NAMES("minLength", "maxLength", "pattern", "format")},
+        {"array", NAMES("minItems", "maxItems", "uniqueItems", "items", "prefixItems", "contains",
+                        "unevaluatedItems")},
+        {"object", NAMES("required", "properties", "patternProperties", "additionalProperties",
+                         "minProperties", "maxProperties", "propertyNames", "dependentRequired",
+                         "dependentSchemas", "dependencies", "unevaluatedProperties")},
     };
-    if (has_any(rule, KEYWORDS("type", "const", "enum")))
+    if (has_any(rule, NAMES("type", "const", "enum")))
         return;
     size_t start = out->len;
     json_write_key(out, "type");
@@ -50,7 +42,7 @@ static void write_implied_type(buf *out, const json *rule)
     }
     if (out->len > empty)
         buf_putc(out, ']');
-    else if (has_any(rule, KEYWORDS("allOf", "anyOf", "oneOf", "$ref")))
+    else if (has_any(rule, NAMES("allOf", "anyOf", "oneOf", "$ref")))
         out->len = start;
     else
         buf_puts(out, "\"boolean\",\"number\",\"string\",\"array\",\"object\"]");
@@ -87,11 +79,11 @@ static void write_rule(buf *out, const json *rule)
         json_write_comma(out);
         buf_add(out, json_text(key));
         buf_putc(out, ':');
-        if (is_among(key, KEYWORDS("allOf", "anyOf", "oneOf", "prefixItems", "properties",
-                                   "patternProperties", "$defs", "definitions")))
+        if (json_string_among(key, NAMES("allOf", "anyOf", "oneOf", "prefixItems", "properties",
+                                         "patternProperties", "$defs", "definitions")))
             write_rules(out, value);
-        else if (is_among(key, KEYWORDS("if", "then", "else", "items", "contains",
-                                        "additionalProperties")))
+        else if (json_string_among(
+                     key, NAMES("if", "then", "else", "items", "contains", "additionalProperties")))
             write_rule(out, value);
         else
             json_write(out, value);

@@ -160,7 +160,7 @@ tenon_status pipeline_write_input(buf *out, const pipeline *p, str name, str tex
     shape wanted;
     if (shape_member(&wanted, shape_of(p->input_schema), name, NULL) == SHAPE_IMPOSSIBLE)
         return unknown_input(p, name, err);
-    if (utf8_valid_prefix(text) < text.len)
+    if (!utf8_is_valid(text))
         return error_set(err, TENON_INVALID, "the input \"%.*s\" is not valid UTF-8",
                          STR_ARG(name));
     if (write_spelled(out, text, shape_types(wanted)))

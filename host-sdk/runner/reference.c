@@ -147,7 +147,7 @@ static term *read_variable(scanner *s, term *t)
     str value = str_of(getenv(t->name.ptr));
     if (!value.ptr)
         return t;
-    if (utf8_valid_prefix(value) < value.len)
+    if (!utf8_is_valid(value))
         return refuse(s, "the variable's value is not valid UTF-8");
     faults_hide(s->list->source->faults, t->name, value);
     t->value = keep_string(s, value);

@@ -6,15 +6,6 @@ static bool is_one_of(str text, const char *a, const char *b, const char *c)
 }
 
 /* Takes the run of digits at the start of `*text`. */
-static str take_digits(str *text)
-{
-    str digits = {text->ptr, 0};
-    while (digits.len < text->len && is_digit(text->ptr[digits.len]))
-        digits.len++;
-    *text = str_after(*text, digits.len);
-    return digits;
-}
-
 static bool take_either(str *text, char a, char b)
 {
     if (!text->len || (text->ptr[0] != a && text->ptr[0] != b))
@@ -28,14 +19,14 @@ static bool write_decimal(buf *out, str text)
 {
     bool negative = text.ptr[0] == '-';
     take_either(&text, '+', '-');
-    str whole = take_digits(&text), fraction = {0};
+    str whole = str_take_digits(&text), fraction = {0};
     bool pointed = take_either(&text, '.', '.');
     if (pointed)
-        fraction = take_digits(&text);
+        fraction = str_take_digits(&text);
     str exponent = text;
     if (take_either(&text, 'e', 'E')) {
         take_either(&text, '+', '-');
-        if (!take_digits(&text).len)
+        if (!str_take_digits(&text).len)
             return false;
     }
     if (text.len || whole.len + fraction.len == 0)

@@ -25,15 +25,6 @@ static bool take_number(str *text, size_t width, int most, int *out)
     return *out <= most;
 }
 
-static bool take_digits(str *text)
-{
-    size_t count = 0;
-    while (count < text->len && is_digit(text->ptr[count]))
-        count++;
-    *text = str_after(*text, count);
-    return count > 0;
-}
-
 static bool is_word_or(char c, const char *others)
 {
     return is_letter(c) || is_digit(c) || (c && strchr(others, c));
@@ -75,7 +66,7 @@ static bool is_time(str text)
     enum { DAY = 24 * 60 };
     int minutes, second, offset = 0;
     if (!take_clock(&text, &minutes) || !take(&text, ':') || !take_number(&text, 2, 60, &second) ||
-        (take(&text, '.') && !take_digits(&text)))
+        (take(&text, '.') && !str_take_digits(&text).len))
         return false;
     int sign = take(&text, '+') ? 1 : take(&text, '-') ? -1 : 0;
     if (sign ? !take_clock(&text, &offset) : !take(&text, 'z'))
@@ -100,7 +91,7 @@ static bool take_amounts(str *text, const char *units)
     bool started = false;
     for (; *units; units++) {
         str rest = *text;
-        if (take_digits(&rest) && take(&rest, *units)) {
+        if (str_take_digits(&rest).len && take(&rest, *units)) {
             *text = rest;
             started = true;
         } else if (started) {
@@ -209,7 +200,7 @@ static bool is_authority(str text)
         return false;
     text = str_after(text, host.len + is_literal);
     if (take(&text, ':'))
-        take_digits(&text);
+        str_take_digits(&text);
     return !text.len;
 }
 

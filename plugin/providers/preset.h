@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_PRESET_H
 #define PROVIDERS_PRESET_H
 
-#include "providers/names.h"
+#include "json/names.h"
 #include "providers/provider.h"
 
 typedef struct wire wire;

@@ -1,5 +1,6 @@
 #include "runner/journal/mask.h"
 
+#include "base/percent.h"
 #include "base/secret.h"
 #include "json/json.h"
 
@@ -35,17 +36,6 @@ bool mask_suits(str variable, str value)
             (looks_like_token(value) && !name_has_word(variable, "model")));
 }
 
-static void write_for_url(buf *out, str text)
-{
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (is_letter(c) || is_digit(c) || strchr("-._~", c))
-            buf_putc(out, c);
-        else
-            buf_printf(out, "%%%02X", (unsigned char)c);
-    }
-}
-
 void mask_add(mask *m, str variable, str value)
 {
     masked *added = arena_alloc(&m->memory, 1, sizeof *added);
@@ -54,7 +44,7 @@ void mask_add(mask *m, str variable, str value)
     buf forms[COUNT(added->forms)] = {0};
     buf_add(&forms[0], value);
     json_write_escaped(&forms[1], value);
-    write_for_url(&forms[2], value);
+    percent_encode(&forms[2], value);
     added->variable = arena_copy(&m->memory, variable);
     for (size_t i = 0; i < COUNT(forms); i++) {
         added->forms[i] = arena_copy(&m->memory, buf_str(&forms[i]));

@@ -1,6 +1,6 @@
 /* Lists of names, each ending in NULL. */
-#ifndef PROVIDERS_NAMES_H
-#define PROVIDERS_NAMES_H
+#ifndef JSON_NAMES_H
+#define JSON_NAMES_H
 
 #include "json/json.h"
 
