@@ -148,6 +148,8 @@ void json_pointer_to(buf *out, const json *root, const json *value);
 /* Puts that pointer in front of an error's path, and returns `status`. */
 tenon_status json_error_at(tenon_status status, const json *root, const json *value,
                            tenon_error *err);
+/* The same for one step, to the member `key`. */
+tenon_status json_error_under(tenon_status status, str key, tenon_error *err);
 /* Appends the step from a container to its child at `index`. */
 void json_pointer_step(buf *out, const json *container, const json *child, size_t index);
 /* Appends "/" and one escaped step. */

@@ -122,6 +122,15 @@ tenon_status json_error_at(tenon_status status, const json *root, const json *va
     return status;
 }
 
+tenon_status json_error_under(tenon_status status, str key, tenon_error *err)
+{
+    buf pointer = {0};
+    json_pointer_add(&pointer, key);
+    error_under(err, buf_str(&pointer));
+    buf_free(&pointer);
+    return status;
+}
+
 const char *json_type_name(json_kind type)
 {
     static const char *const names[] = {"nothing",  "null",     "a boolean", "a number",

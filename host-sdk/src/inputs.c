@@ -13,15 +13,6 @@ str value_on_one_line(const json *value, arena *memory)
     return copy;
 }
 
-static tenon_status under_input(tenon_status status, str name, tenon_error *err)
-{
-    buf pointer = {0};
-    json_pointer_add(&pointer, name);
-    error_under(err, buf_str(&pointer));
-    buf_free(&pointer);
-    return status;
-}
-
 static tenon_status unknown_input(const tenon_node_type *type, str name, tenon_error *err)
 {
     suggestion near = {.wrong = name};
@@ -29,7 +20,7 @@ static tenon_status unknown_input(const tenon_node_type *type, str name, tenon_e
         suggest_consider(&near, str_of(type->inputs[i].name));
     error_set(err, TENON_INVALID, "%s has no input \"%.*s\"" SUGGEST_FORMAT, type->name,
               STR_ARG(name), SUGGEST_ARG(near));
-    return under_input(TENON_INVALID, name, err);
+    return json_error_under(TENON_INVALID, name, err);
 }
 
 static tenon_status read_input(str *values, node_kind *kind, str name, const json *value,
@@ -50,7 +41,7 @@ static tenon_status read_input(str *values, node_kind *kind, str name, const jso
         return TENON_OK;
     }
     if (status)
-        return under_input(status, name, err);
+        return json_error_under(status, name, err);
     values[port] = value_on_one_line(value, memory);
     return TENON_OK;
 }

@@ -42,23 +42,6 @@ static const module *owner_of(const registry *r, str name)
     return mod;
 }
 
-static void write_member(buf *out, const json *member)
-{
-    json_write_comma(out);
-    buf_add(out, json_text(json_key(member)));
-    buf_putc(out, ':');
-    json_write(out, member);
-}
-
-static tenon_status at_field(tenon_status status, str name, tenon_error *err)
-{
-    buf pointer = {0};
-    json_pointer_add(&pointer, name);
-    error_under(err, buf_str(&pointer));
-    buf_free(&pointer);
-    return status;
-}
-
 static void consider_fields(suggestion *near, const json *fields)
 {
     JSON_EACH (field, fields)
@@ -76,7 +59,7 @@ static tenon_status check_names(const registry *r, const json *settings, tenon_e
             consider_fields(&near, mod->provider_fields);
         error_set(err, TENON_INVALID, "a provider has no field \"%.*s\"" SUGGEST_FORMAT,
                   STR_ARG(near.wrong), SUGGEST_ARG(near));
-        return at_field(TENON_INVALID, near.wrong, err);
+        return json_error_under(TENON_INVALID, near.wrong, err);
     }
     return TENON_OK;
 }
@@ -91,7 +74,7 @@ static tenon_status check_values(const registry *r, module *owner, const json *s
         str name = json_inner(json_key(field));
         const module *mod = json_member(own_fields(r), name) ? NULL : owner_of(r, name);
         if (mod == owner && json_is_set(field))
-            write_member(&text, field);
+            json_put_member(&text, field);
     }
     buf_putc(&text, '}');
     json_doc doc = {0};
@@ -164,7 +147,7 @@ tenon_status settings_check(const tenon_provider_type **type, buf *for_nodes, re
     json_put_string(for_nodes, "type", str_of((*type)->name));
     JSON_EACH (field, settings)
         if (json_is_set(field) && !json_member(own_fields(r), json_inner(json_key(field))))
-            write_member(for_nodes, field);
+            json_put_member(for_nodes, field);
     buf_putc(for_nodes, '}');
     return for_nodes->failed ? error_no_memory(err) : TENON_OK;
 }
@@ -177,7 +160,7 @@ void settings_write_schema(buf *out, registry *r)
     }
     buf_puts(out, "{\"type\":\"object\",\"additionalProperties\":false,\"properties\":{");
     JSON_EACH (field, own_fields(r)) {
-        write_member(out, field);
+        json_put_member(out, field);
         if (json_string_is(json_key(field), "type") && registry_provider_type(r, 0) &&
             !out->failed) {
             out->len--; /* reopens the field's schema */
@@ -190,7 +173,7 @@ void settings_write_schema(buf *out, registry *r)
         JSON_EACH (field, mod->provider_fields) {
             str name = json_inner(json_key(field));
             if (!json_member(own_fields(r), name) && owner_of(r, name) == mod)
-                write_member(out, field);
+                json_put_member(out, field);
         }
     }
     buf_puts(out, "}}");
