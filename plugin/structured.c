@@ -134,6 +134,10 @@ static void take_answer(ai_run *run, const model_reply *reply)
         run_check(run, status, NULL, NULL);
     } else if (reply->outcome == REPLY_BAD_CALL) {
         repair(run, reply);
+    } else if (run->asked.with_tools && got->is_call) {
+        /* It still wants a tool, and made to answer now it would have to invent the result. */
+        answer_ask_again(run, reply, true);
+        next_turn(run);
     } else if (run->asked.with_tools && !reply->call_count &&
                !(run->asked.way == WAY_NATIVE && has_json)) {
         /* The loop ended in prose. One terminal turn coerces the answer, and is no repair. */
@@ -159,7 +163,11 @@ static bool calls_tools(const ai_run *run, const model_reply *reply)
 /* The provider threw out the model's call. What it kept of it may still be the answer. */
 static void take_bad_call(ai_run *run, const model_reply *reply)
 {
-    if (run->answer && reply->text.len) {
+    /* Bare arguments could be those of any tool that was offered. */
+    str kept = buf_str(&reply->text);
+    bool says_whose = str_find(kept, STR(RESPOND)) || str_find(kept, STR("\"name\"")) ||
+                      str_find(kept, STR("<function"));
+    if (run->answer && kept.len && (says_whose || !run->asked.with_tools)) {
         take_answer(run, reply);
         return;
     }

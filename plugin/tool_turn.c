@@ -89,7 +89,8 @@ static tenon_status read_arguments(ai_run *run, host_tool *tool, str written)
                         .wrapper = form->parameters.wrapped ? STR(LOWERED_WRAPPER) : STR(""),
                         .nulls_expected = form->parameters.nulls_omitted};
     salvaged *got = &run->setup->salvaged;
-    status = salvage(got, str_trim(written).len ? written : STR("{}"), &want);
+    bool gives_none = !str_trim(written).len || str_is(written, "null");
+    status = salvage(got, gives_none ? STR("{}") : written, &want);
     if (status == TENON_LIMIT)
         return salvage_refuse(got, STR("is too large to check"));
     if (status == TENON_OK && got->value.ptr[0] != '{')

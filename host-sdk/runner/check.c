@@ -306,6 +306,33 @@ static void check_condition(checker *c, const step *s, const condition *test)
         check_choice(c, test, subject, NULL, choice);
 }
 
+/* Such a run fails only for some rows, or after a model has been paid. */
+static void warn_of_optional(checker *c, const step *s, const reference *r)
+{
+    const term *of = r->terms;
+    shape at = shape_of_root(&(trace){c, TRACE_BUDGET}, c->pipeline, s, of);
+    for (const selector *path = of->next ? NULL : of->path; path && !path->is_index;
+         path = path->next) {
+        if (shape_may_lack(at, path->name)) {
+            source_warn(&c->pipeline->source, r->at,
+                        "\"%.*s\" is optional, and this text cannot be made without it; make it "
+                        "required, or write %.*s ?? \"\"}",
+                        STR_ARG(path->name), (int)r->text.len - 1, r->text.ptr);
+            return;
+        }
+        shape_member(&at, at, path->name, NULL);
+    }
+}
+
+static void check_texts(checker *c, const step *s, const template *t)
+{
+    for (const template *part = t->faulty ? NULL : t->children; part; part = part->next) {
+        if (t->kind == TEMPLATE_TEXT && part->reference)
+            warn_of_optional(c, s, part->reference);
+        check_texts(c, s, part);
+    }
+}
+
 /* Other tools write {{ inputs.x }} or {node.output}, which here would reach a model unfilled. */
 static bool looks_like_a_reference(const pipeline *p, str text)
 {
@@ -344,6 +371,8 @@ static void check_step(checker *c, const step *s)
         check_fit(c, s, s->each, shape_of_types(SCHEMA_ARRAY));
     for (const condition *test = s->conditions; test; test = test->next)
         check_condition(c, s, test);
+    if (!s->conditions) /* which may see to it that the value is there */
+        check_texts(c, s, &s->inputs);
 }
 
 void types_check(pipeline *p)

@@ -42,7 +42,7 @@ static void write_implied_type(buf *out, const json *rule)
     }
     if (out->len > empty)
         buf_putc(out, ']');
-    else if (has_any(rule, NAMES("allOf", "anyOf", "oneOf", "$ref")))
+    else if (has_any(rule, NAMES("allOf", "anyOf", "oneOf", "not", "$ref")))
         out->len = start;
     else
         buf_puts(out, "\"boolean\",\"number\",\"string\",\"array\",\"object\"]");

@@ -179,12 +179,21 @@ static const char *add_to_header(joiner *j)
     return NULL;
 }
 
+static bool is_negative_number(str text)
+{
+    size_t at = 1;
+    while (at < text.len && (is_digit(text.ptr[at]) || (at > 1 && text.ptr[at] == '.')))
+        at++;
+    return at > 1 && at == text.len;
+}
+
 /* After a slash, an argument is taken for a path. In a built value, that slash may be within it. */
 static const char *add_to_argument(joiner *j, text_place place)
 {
     const text_piece *piece = j->piece;
     if (place == PLACE_ARGUMENT && !is_authors(piece) && !j->out->len &&
-        str_starts(piece->text, STR("-")))
+        str_starts(piece->text, STR("-")) &&
+        (piece->origin == ORIGIN_MODEL || !is_negative_number(piece->text)))
         return "starts with \"-\", so the program would take it for an option; put \"--\" before "
                "it, or join it to its option, as in --name=VALUE";
     return add_segments(j, !is_authors(piece) && (j->segment || piece->is_built));

@@ -41,6 +41,9 @@ typedef enum shape_presence {
 /* `near`, unless NULL, is filled in whole: after SHAPE_IMPOSSIBLE it has the nearest name. */
 shape_presence shape_member(shape *out, shape s, str name, suggestion *near);
 
+/* True only if the schema itself calls the member optional, and gives it no default. */
+bool shape_may_lack(shape s, str name);
+
 #define SHAPE_ANY_INDEX SIZE_MAX
 shape_presence shape_item(shape *out, shape s, size_t index);
 

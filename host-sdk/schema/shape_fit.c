@@ -20,6 +20,15 @@ static const json *listed_values(shape s)
     return r && r->choices ? r->choices->listed.keyword : NULL;
 }
 
+bool shape_may_lack(shape s, str name)
+{
+    const rule *r = only_rule(s);
+    const object_rules *o = r && !r->logic ? r->object : NULL;
+    size_t at = o ? names_find(&o->names, name) : 0;
+    return o && at < o->names.count && !o->properties[at].required &&
+           !json_get(o->properties[at].rule->source, "default");
+}
+
 static void say(buf *why, const char *words)
 {
     if (why)

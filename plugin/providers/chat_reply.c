@@ -103,10 +103,10 @@ static reply_call *continued_call(reader *r, const json *index, const json *id, 
     return json_is_set(index) ? call : NULL;
 }
 
-static void read_call(reader *r, const json *piece, bool streamed)
+static void read_call(reader *r, const json *piece, const json *function, bool streamed)
 {
     const json *index = json_get(piece, "index"), *id = json_get(piece, "id");
-    const json *function = json_get(piece, "function"), *name = json_get(function, "name");
+    const json *name = json_get(function, "name");
     reply_call *call = streamed ? continued_call(r, index, id, name) : NULL;
     if (!call)
         call = reader_add_call(r, json_to_count(index));
@@ -133,7 +133,10 @@ static void read_message(reader *r, const json *said, bool streamed)
             read_content(r, member);
         } else if (str_is(key, "tool_calls") && json_is(member, JSON_ARRAY)) {
             JSON_EACH (piece, member)
-                read_call(r, piece, streamed);
+                read_call(r, piece, json_get(piece, "function"), streamed);
+        } else if (str_is(key, "function_call") && json_first(member) &&
+                   !json_first(json_get(said, "tool_calls"))) {
+            read_call(r, NULL, member, streamed);
         } else if (str_is(key, "refusal")) {
             json_decode(&r->reply.reason, member);
         } else if (r->traits & ECHO_REASONING_CONTENT && str_is(key, "reasoning_content")) {
@@ -147,13 +150,22 @@ static void read_message(reader *r, const json *said, bool streamed)
     }
 }
 
+static bool has_word(const json *reason, const char *const *words)
+{
+    while (*words && !str_contains_nocase(json_inner(reason), str_of(*words)))
+        words++;
+    return *words != NULL;
+}
+
+/* Gateways pass on the words of whichever provider is behind them. */
 static void read_finish(reader *r, const json *reason)
 {
     if (!json_is(reason, JSON_STRING))
         return;
-    if (json_string_among(reason, NAMES("length", "model_length", "max_tokens")))
+    if (has_word(reason, NAMES("length", "max_", "context_window")))
         reader_conclude(r, REPLY_TRUNCATED, NULL, STR("the token limit was reached"));
-    else if (json_string_is(reason, "content_filter"))
+    else if (has_word(reason, NAMES("filter", "safety", "recitation", "refusal", "sensitive",
+                                    "guardrail", "prohibited", "blocklist")))
         reader_conclude(r, REPLY_REFUSED, NULL, STR("a content filter stopped the reply"));
     else if (json_string_among(reason, NAMES("error", "insufficient_system_resource", "abort")))
         reader_fail_finish(r, reason);
@@ -189,7 +201,12 @@ void chat_read_whole(reader *r, const json *body)
     const json *choice = json_first(json_get(body, "choices"));
     read_usage(r, json_get(body, "usage"));
     read_choice(r, choice, false);
-    if (r->reply.outcome == REPLY_COMPLETE && !json_is(json_get(choice, "message"), JSON_OBJECT))
+    const json *said = json_get(choice, "message");
+    bool wants_text = !r->asked.forced && !r->asked.native;
+    bool says_nothing =
+        !json_is_set(json_get(said, "content")) && !r->reply.call_count && !r->reply.reason.len;
+    if (r->reply.outcome == REPLY_COMPLETE &&
+        (!json_is(said, JSON_OBJECT) || (wants_text && says_nothing)))
         reader_fail(r, "provider_error", true, STR("the reply has no message"));
 }
 

@@ -236,7 +236,7 @@ static void judge(model_reply *reply, const fault *f, asking asked)
         reply->retryable = !is_quota_spent(f);
     } else if (status == 400 && mentions(f, NAMES("credit balance is too low", "usage limits"))) {
         reply->code = "rate_limited";
-    } else if (status < 500 && (mentions(f, overflow_phrases) || exceeds_token_rate(f))) {
+    } else if (status <= 500 && (mentions(f, overflow_phrases) || exceeds_token_rate(f))) {
         reply->code = "context_overflow";
     } else if (is_named(f, policy_names)) {
         reply->outcome = REPLY_REFUSED;

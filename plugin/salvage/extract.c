@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "json/normalize.h"
+#include "salvage/wrapper.h"
 
 /* Each repeat is compared with the first, so their number is bounded to keep the time linear. */
 enum { MOST_REPEATS = 32 };
@@ -64,11 +65,6 @@ static bool starts_with_tag(str rest, const char *tag)
 {
     return rest.len > 1 && to_lower(rest.ptr[1]) == to_lower(tag[1]) && rest.len >= strlen(tag) &&
            str_eq_nocase((str){rest.ptr, strlen(tag)}, str_of(tag));
-}
-
-static bool is_word_character(char c)
-{
-    return is_letter(c) || is_digit(c) || c == '_' || c == '-';
 }
 
 static void doubt(search *s, const char *problem)
@@ -265,6 +261,7 @@ static void add_candidate(search *s, const json *value)
     buf *normal = first ? &s->out->value : &s->repeat, pointer = {0};
     json_doc *doc = first ? &s->first : &s->doc;
     if (first) {
+        s->out->lead = str_between(s->text.ptr, value->text);
         str callee = s->out->callee = callee_before(s, value->text);
         s->out->is_tagged_call =
             callee.len && str_ends(str_between(s->text.ptr, callee.ptr), STR("<function="));

@@ -9,6 +9,7 @@ typedef struct extraction {
     buf value;      /* strict JSON, on success */
     buf problem;    /* else why there is none, reading on from "the answer" */
     str callee;     /* the name in `name(VALUE)` or `<function=name>VALUE`, in the text; or empty */
+    str lead;       /* all the text before it */
     bool has_prose; /* words stand around it, with no tag that marks it as a call */
     bool has_call_tag;   /* such as <tool_call> */
     bool is_tagged_call; /* as in `<function=callee>VALUE` */

@@ -7,8 +7,6 @@
 /* Each round takes off one layer, of encoding or of wrapping, and reads the whole answer again. */
 enum { MOST_ROUNDS = 6, MOST_VIOLATIONS_LISTED = 100 };
 
-#define ANOTHER_CALL "is a call to another tool, written as text"
-
 typedef struct attempt {
     salvaged *out;
     const expectation *want;
@@ -36,8 +34,15 @@ static bool is_other_tool(const attempt *a, str name)
 
 static bool is_for_another_tool(const attempt *a, const extraction *found)
 {
-    return found->is_tagged_call ? !str_eq(found->callee, a->want->tool)
-                                 : is_other_tool(a, found->callee);
+    if (found->is_tagged_call)
+        return !str_eq(found->callee, a->want->tool);
+    return is_other_tool(a, found->callee) || markup_names_tool(found->lead, a->want->other_tools);
+}
+
+static tenon_status refuse_call(attempt *a)
+{
+    a->out->is_call = true;
+    return salvage_refuse(a->out, STR("is a call to another tool, written as text"));
 }
 
 /* The choice of the root's enum that is all of the text, or NULL. */
@@ -61,7 +66,7 @@ static tenon_status read_value(attempt *a, str text)
     extraction found = {0};
     tenon_status status = extract_value(&found, &a->out->fixes, text, a->want->schema);
     if (status == TENON_OK && is_for_another_tool(a, &found))
-        status = salvage_refuse(a->out, STR(ANOTHER_CALL));
+        status = refuse_call(a);
     else if (status == TENON_OK)
         status = adopt(a, &found.value);
     else if (status == TENON_INVALID)
@@ -104,7 +109,7 @@ static tenon_status take_out_of_call(attempt *a)
 {
     const json *name = NULL, *arguments = unasked_call(a->value, a->want->schema, &name);
     if (arguments && is_other_tool(a, call_name(name)))
-        return salvage_refuse(a->out, STR(ANOTHER_CALL));
+        return refuse_call(a);
     if (arguments && own_call_arguments(a))
         descend(a, arguments, "call_as_text");
     return TENON_OK;
@@ -262,6 +267,7 @@ tenon_status salvage(salvaged *out, str text, const expectation *want)
     fixes_free(&out->fixes);
     buf_free(&out->violations);
     out->value = (str){0};
+    out->is_call = false;
     attempt a = {.out = out, .want = want, .wrapped = want->wrapper.len > 0};
     tenon_status status = read_value(&a, text);
     if (status == TENON_OK)

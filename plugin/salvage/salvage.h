@@ -23,6 +23,7 @@ typedef struct salvaged {
     str value; /* on success: on one line, in the text that was given or in this struct */
     fixes fixes;
     buf violations; /* after TENON_INVALID: a JSON array of {"path", "message"} */
+    bool is_call;   /* the reason is that it calls one of the other tools */
 
     json_doc doc;
     buf text;

@@ -69,6 +69,27 @@ str call_name(const json *name)
     return str_starts(written, prefix) ? str_after(written, prefix.len) : written;
 }
 
+bool markup_names_tool(str lead, const table *tools)
+{
+    enum { LONGEST_MARKUP = 256 };
+    static const char *const marks[] = {"<|",        "<\xEF\xBD\x9C", "[TOOL_CALLS]", "<tool",
+                                        "<function", "<invoke",       "functions.",   "Action:"};
+    lead = str_after(lead, lead.len > LONGEST_MARKUP ? lead.len - LONGEST_MARKUP : 0);
+    const char *at = str_end(lead);
+    for (size_t i = 0; tools && i < COUNT(marks); i++) {
+        const char *mark = str_find(lead, str_of(marks[i]));
+        at = mark && mark < at ? mark : at;
+    }
+    for (const char *word = at; at < str_end(lead); at++) {
+        if (!is_word_character(*at))
+            word = at + 1;
+        else if ((at + 1 == str_end(lead) || !is_word_character(at[1])) &&
+                 table_get(tools, str_between(word, at + 1)))
+            return true;
+    }
+    return false;
+}
+
 /* The lone member of an object, or the item of a list that has only that, however often. */
 static const json *only_content(const json *container)
 {

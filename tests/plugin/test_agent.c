@@ -128,6 +128,24 @@ START_TEST(the_messages_of_before_step_hold_for_one_call)
 }
 END_TEST
 
+static const char *const marked_up_calls[] = {
+    "[TOOL_CALLS]read[ARGS]{^page^:3}",
+    "<|channel|>commentary to=functions.read <|message|>{^page^:3}<|call|>",
+    "<function name=`read`>{^page^:3}</function>",
+    "Action: read\\nAction Input: {^page^:3}",
+};
+
+START_TEST(a_call_in_a_models_own_markup_is_asked_for_again)
+{
+    fake_host *f = agent_new("");
+    model_says(f, marked_up_calls[_i]);
+    model_calls(f, "respond", "{^page^:7}", NULL);
+    expect_output(f, "ai/agent", "^input^:^x^,^outputSchema^:[{^name^:^page^}]", "{^page^:7}");
+    expect_tools(f, 1, "read db_broken respond ");
+    fake_host_free(f);
+}
+END_TEST
+
 START_TEST(a_key_that_names_a_tool_is_no_wrapper)
 {
     fake_host *f = agent_new("");
@@ -364,6 +382,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_open_schema_does_not_take_a_call_for_the_answer);
     tcase_add_test(tests, prose_beside_a_native_schema_spends_no_repair);
     tcase_add_test(tests, the_messages_of_before_step_hold_for_one_call);
+    add_table_test(tests, a_call_in_a_models_own_markup_is_asked_for_again, marked_up_calls);
     tcase_add_test(tests, a_key_that_names_a_tool_is_no_wrapper);
     tcase_add_test(tests, the_last_iteration_forces_the_answer);
     tcase_add_test(tests, with_no_schema_running_out_is_an_error);

@@ -95,7 +95,7 @@ START_TEST(cost_follows_the_price)
     rig_open(&r, "'type':'groq','price':{'input':2,'output':10,'cachedInput':0.5}");
     rig_send(&r, "");
     rig_reply(&r, 200,
-              "{'choices':[{'message':{}}],'usage':{'prompt_tokens':3000000,"
+              "{'choices':[{'message':{'content':''}}],'usage':{'prompt_tokens':3000000,"
               "'completion_tokens':500000,'cached_tokens':1000000}}");
     ck_assert(r.reply->usage.priced);
     ck_assert_uint_eq(r.reply->usage.calls, 1);

@@ -33,6 +33,11 @@ static const struct {
      "{'text':'{\\'n\\':1.10}'}"},
     {"content as a list of values", CHAT, MESSAGE("'content':[1]", "stop"), "{'text':'[1]'}"},
     {"length", CHAT, MESSAGE("'content':'a'", "length"), "{'is':'truncated','text':'a'}"},
+    {"length, in a gateway's words", CHAT, MESSAGE("'content':'a'", "MAX_TOKENS"),
+     "{'is':'truncated','text':'a'}"},
+    {"a filter, in a gateway's words", CHAT, MESSAGE("", "SAFETY"), "{'is':'refused'}"},
+    {"no content at all", CHAT, MESSAGE("'content':null", "stop"),
+     "{'is':'provider_error','retry':true}"},
     {"refusal", CHAT, MESSAGE("'refusal':'No'", "stop"), "{'is':'refused'}"},
     {"filter", CHAT, MESSAGE("", "content_filter"), "{'is':'refused'}"},
     {"cut-off thought", CHAT, MESSAGE("'content':'<think>a'", "length"), "{'is':'truncated'}"},
@@ -41,7 +46,7 @@ static const struct {
     {"a tag further on", CHAT, MESSAGE("'content':'a <think>b</think>'", "stop"),
      "{'text':'a <think>b</think>'}"},
     {"reasoning counted apart", TYPE("xai"),
-     "{'choices':[{'message':{}}],'usage':{'prompt_tokens':1,'completion_tokens':2,"
+     "{'choices':[{'message':{'content':''}}],'usage':{'prompt_tokens':1,'completion_tokens':2,"
      "'completion_tokens_details':{'reasoning_tokens':5}}}", "{'usage':[1,7,0,5]}"},
     {"comments, CRLF and data in two lines", CHAT,
      ": hello\r\n\r\nid: 1\r\ndata:{'choices':\r\ndata: [{'delta':{'content':'\xC3\xA9'}}]}\r\n\r\n"

@@ -168,6 +168,8 @@ static const struct {
 } doubtful[] = {
     {"nodes: {a: " VALUE("'Sort {{ inputs.ticket }}'") "}", "a reference is written ${...}"},
     {"nodes: {a: " VALUE("1") "}\noutputs: {b: '{a.value}'}", "a reference is written ${...}"},
+    {"inputs: [{name: note}]\nnodes: {a: " VALUE("'Note: ${inputs.note}'") "}",
+     "\"note\" is optional"},
     {"nodes: {a: " VALUE("01234") "}", "the number 1234; quote it"},
 };
 

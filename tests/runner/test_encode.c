@@ -71,6 +71,7 @@ static const struct {
     {"one argument", COMMAND, "['p','${args.x}']", "['a','b']", "['p','[\\'a\\',\\'b\\']']"},
     {"option", COMMAND, "['p','${args.x}']", "'-rf'", "!for an option"},
     {"option from a row", COMMAND, "['p','${item.x}']", "'-rf'", "!for an option"},
+    {"a row's negative number", COMMAND, "['p','${item.x}']", "-1.5", "['p','-1.5']"},
     {"negative number", COMMAND, "['p','${args.no ?? \\'\\'}${args.x}']", "-5", "!for an option"},
     {"after two dashes", COMMAND, "['p','--','${args.x}']", "'-rf'", "['p','--','-rf']"},
     {"an option's value", COMMAND, "['p','--n=${args.x}']", "'-5'", "['p','--n=-5']"},

@@ -36,13 +36,15 @@ static const struct {
      WHEN("a", "inputs.nil: {minimum: 100}") WHEN("b", "inputs.five: {minimum: 100}")
          WHEN("c", "inputs.five: {anyOf: [{minimum: 100}, {const: x}]}")
              WHEN("d", "inputs: {properties: {nil: {minimum: 100}}}")
-                 WHEN("e", "inputs.nil: {not: {const: x}}")
+                 WHEN("e", "inputs.nil: {not: {type: 'null'}}")
                      WHEN("f", "inputs.five: {not: {minimum: 100}}"),
      "{ran: '${a.value ?? b.value ?? c.value ?? d.value ?? e.value ?? f.value}'}", "/outputs/ran",
      "null"},
     {"and what it names",
-     WHEN("a", "inputs.nil: {type: [number, 'null'], minimum: 100}, inputs.absent: {enum: [null]}, "
-               "inputs.n: {not: {const: x}}, inputs.none: {maxItems: 0}"),
+     WHEN(
+         "a",
+         "inputs.nil: {type: [number, 'null'], minimum: 100}, inputs.absent: {enum: [null]}, "
+         "inputs.n: {not: {const: x}}, inputs.gone: {not: {const: x}}, inputs.none: {maxItems: 0}"),
      "{ran: '${a.value}'}", "/outputs/ran", "\"a\""},
     {"a condition on an error",
      READ("ok", "onError: continue,", "a.txt") READ("bad", "onError: continue,", "gone")
