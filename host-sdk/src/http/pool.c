@@ -13,6 +13,9 @@ enum {
     SHARD_WIDTH = 100,
     LOOKUP_SLOTS = 64,
     EVENTS_PER_TURN = 256,
+    /* Past this many bytes of whole replies, those are handled, while they are still in the cache,
+     * before more are read. */
+    BYTES_PER_TURN = 256 * 1024,
     FINISH_MS = 1000,
 };
 
@@ -146,18 +149,23 @@ void pool_cancel(transfer *t, bool may_finish)
 
 /* ---- Driving libcurl ---- */
 
-static void act(shard *s, curl_socket_t fd, int events)
+/* Returns the size of the replies that it finished. */
+static size_t act(shard *s, curl_socket_t fd, int events)
 {
     int count;
+    size_t finished = 0;
     CURLMcode code = curl_multi_socket_action(s->multi, fd, events, &count);
     for (CURLMsg *message; (message = curl_multi_info_read(s->multi, &count));) {
         char *t;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &t);
-        retire((transfer *)(void *)t, message->data.result);
+        transfer *ended = (transfer *)(void *)t;
+        finished += ended->exchange ? ended->exchange->reply.received : 0;
+        retire(ended, message->data.result);
     }
     /* Some socket is now unwatched, and libcurl does not say whose. */
     while (code == CURLM_OUT_OF_MEMORY && s->active.first)
         retire(OWNER(s->active.first, transfer, link), CURLE_OUT_OF_MEMORY);
+    return finished;
 }
 
 static void tick(task *self)
@@ -171,11 +179,13 @@ static void on_ready(uv_poll_t *watcher, int status, int flags)
     pool *p = watcher->data;
     struct epoll_event events[EVENTS_PER_TURN];
     int count = epoll_wait(p->epoll, events, EVENTS_PER_TURN, 0);
-    for (int i = 0; i < count; i++) {
+    size_t finished = 0;
+    for (int i = 0; i < count && finished < BYTES_PER_TURN; i++) {
         uint32_t got = events[i].events;
-        act(p->shards[events[i].data.u64 >> 32], (curl_socket_t)(uint32_t)events[i].data.u64,
-            (got & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
-                (got & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+        finished +=
+            act(p->shards[events[i].data.u64 >> 32], (curl_socket_t)(uint32_t)events[i].data.u64,
+                (got & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
+                    (got & EPOLLOUT ? CURL_CSELECT_OUT : 0));
     }
 }
 

@@ -8,7 +8,8 @@ enum {
     CONNECT_SECONDS = 30,
     TLS_BUFFER = 16 * 1024,
     LEAST_BUFFER = 1024,
-    MOST_BUFFER = 128 * 1024
+    MOST_BUFFER = 128 * 1024,
+    MOST_RESERVED = 4 * 1024 * 1024
 };
 
 /* ---- Callbacks. They only note what happened; nodes hear of it after libcurl has returned. ----
@@ -68,12 +69,23 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *user)
     return t->exchange->reply.refusal ? 0 : line.len;
 }
 
+/* Spares a large reply the copies of growing. A server's word is taken only up to a point. */
+static void make_room(const transfer *t)
+{
+    curl_off_t length = 0;
+    curl_easy_getinfo(t->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (length > 0 && length <= MOST_RESERVED)
+        buf_reserve(&t->exchange->op.data, (size_t)length);
+}
+
 static size_t on_data(char *bytes, size_t size, size_t count, void *user)
 {
     transfer *t = user;
     if (!t->exchange)
         return size * count;
     hear(t);
+    if (!t->exchange->reply.received)
+        make_room(t);
     return tenon_exchange_data(t->exchange, (str){bytes, size * count}) ? size * count : 0;
 }
 
