@@ -35,7 +35,10 @@ if(NOT TENON_PROGRAM)
 endif()
 
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET tenon_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${lib_from_bin})
+# One search path serves the build tree and the installed program. To leave room for a change, CMake
+# would end the first in a colon, which has the loader look in the working directory.
+set_property(TARGET tenon_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${lib_from_bin} $ORIGIN/../lib)
+set_property(TARGET tenon_cli PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS tenon_cli)
 install(DIRECTORY docs/ DESTINATION ${doc_folder})
 

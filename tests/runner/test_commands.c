@@ -66,6 +66,7 @@ START_TEST(modules_come_only_from_named_folders)
 {
     program p = program_open();
     program_write(&p, "junk.so", "no module");
+    program_write(&p, "libuv.so.1", "no library");
     setenv("TENON_PLUGIN_PATH", "::", 1);
     PROGRAM_RUN(&p, "nodes");
     assert_exit("empty entries", &p, 0);
