@@ -74,10 +74,13 @@ static wint_t take_lower_case(const coercion *c, str *text)
 
 static bool same_but_for_case(coercion *c, str a, str b)
 {
-    if (!c->unicode)
-        c->unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (str_eq_nocase(a, b))
         return true;
+    /* Loading the locale reads a file, and only letters beyond ASCII need it. */
+    if (utf8_length(a) == a.len || utf8_length(b) == b.len)
+        return false;
+    if (!c->unicode)
+        c->unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     while (a.len && b.len)
         if (take_lower_case(c, &a) != take_lower_case(c, &b))
             return false;
