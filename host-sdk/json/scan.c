@@ -1,6 +1,7 @@
 #include "json/scan.h"
 
 #include "base/utf8.h"
+#include "json/names.h"
 
 const char *scan_fail(scanner *s, const char *at, const char *fault)
 {
@@ -218,13 +219,6 @@ const char *scan_bare_key(scanner *s, const char *at)
     return at > start ? at : scan_fail(s, at, "expected a key in double quotes");
 }
 
-static bool mentions(str comment, const char *const *signs)
-{
-    while (*signs && !str_contains_nocase(comment, str_of(*signs)))
-        signs++;
-    return *signs != NULL;
-}
-
 /* Such as "// ... 40 more rows": the value is not all there, however well it reads. Milder words
  * count only where the comment could stand in for data: on its own line, or ending a list. */
 static bool admits_a_gap(str comment, bool ends_list)
@@ -235,7 +229,8 @@ static bool admits_a_gap(str comment, bool ends_list)
     const char *before = comment.ptr - 1; /* its container's bracket, if nothing else */
     while (*before == ' ' || *before == '\t')
         before--;
-    return mentions(comment, plain) || ((ends_list || *before == '\n') && mentions(comment, mild));
+    return str_mentions(comment, plain) ||
+           ((ends_list || *before == '\n') && str_mentions(comment, mild));
 }
 
 const char *scan_comments(scanner *s, const char *at)

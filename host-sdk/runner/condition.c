@@ -5,13 +5,6 @@
 
 /* ---- Schemas ---- */
 
-static bool has_any(const json *rule, const char *const *keywords)
-{
-    while (*keywords && !json_get(rule, *keywords))
-        keywords++;
-    return *keywords != NULL;
-}
-
 /* To JSON Schema, a keyword passes every value of a type that it does not look at. */
 static void write_implied_type(buf *out, const json *rule)
 {
@@ -28,21 +21,21 @@ static void write_implied_type(buf *out, const json *rule)
                          "minProperties", "maxProperties", "propertyNames", "dependentRequired",
                          "dependentSchemas", "dependencies", "unevaluatedProperties")},
     };
-    if (has_any(rule, NAMES("type", "const", "enum")))
+    if (json_get_any(rule, NAMES("type", "const", "enum")))
         return;
     size_t start = out->len;
     json_write_key(out, "type");
     buf_putc(out, '[');
     size_t empty = out->len;
     for (size_t i = 0; i < COUNT(looked_at); i++) {
-        if (!has_any(rule, looked_at[i].keywords))
+        if (!json_get_any(rule, looked_at[i].keywords))
             continue;
         json_write_comma(out);
         json_write_string(out, str_of(looked_at[i].type));
     }
     if (out->len > empty)
         buf_putc(out, ']');
-    else if (has_any(rule, NAMES("allOf", "anyOf", "oneOf", "not", "$ref")))
+    else if (json_get_any(rule, NAMES("allOf", "anyOf", "oneOf", "not", "$ref")))
         out->len = start;
     else
         buf_puts(out, "\"boolean\",\"number\",\"string\",\"array\",\"object\"]");

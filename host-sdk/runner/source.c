@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
+#include "json/names.h"
 #include "runner/yaml_reader.h"
 
 #include <errno.h>
@@ -19,11 +20,8 @@ enum { READ_SIZE = 64 * 1024, EXCERPT_BEFORE = 70, EXCERPT_AFTER = 70 };
 /* Whether a line may have a key written out in it, and not read from the environment. */
 static bool may_hold_key(str line)
 {
-    static const char *const names[] = {"apikey", "api_key", "api-key", "authorization"};
-    bool named = false;
-    for (size_t i = 0; i < COUNT(names); i++)
-        named |= str_contains_nocase(line, str_of(names[i]));
-    return named && !str_find(line, STR("${env."));
+    return str_mentions(line, NAMES("apikey", "api_key", "api-key", "authorization")) &&
+           !str_find(line, STR("${env."));
 }
 
 static void locate(fault *f, str text, size_t offset)

@@ -150,22 +150,16 @@ static void read_message(reader *r, const json *said, bool streamed)
     }
 }
 
-static bool has_word(const json *reason, const char *const *words)
-{
-    while (*words && !str_contains_nocase(json_inner(reason), str_of(*words)))
-        words++;
-    return *words != NULL;
-}
-
 /* Gateways pass on the words of whichever provider is behind them. */
 static void read_finish(reader *r, const json *reason)
 {
     if (!json_is(reason, JSON_STRING))
         return;
-    if (has_word(reason, NAMES("length", "max_", "context_window")))
+    if (str_mentions(json_inner(reason), NAMES("length", "max_", "context_window")))
         reader_conclude(r, REPLY_TRUNCATED, NULL, STR("the token limit was reached"));
-    else if (has_word(reason, NAMES("filter", "safety", "recitation", "refusal", "sensitive",
-                                    "guardrail", "prohibited", "blocklist")))
+    else if (str_mentions(json_inner(reason),
+                          NAMES("filter", "safety", "recitation", "refusal", "sensitive",
+                                "guardrail", "prohibited", "blocklist")))
         reader_conclude(r, REPLY_REFUSED, NULL, STR("a content filter stopped the reply"));
     else if (json_string_among(reason, NAMES("error", "insufficient_system_resource", "abort")))
         reader_fail_finish(r, reason);

@@ -98,14 +98,6 @@ typedef struct fault {
     str words; /* its message, code and parameter */
 } fault;
 
-static bool mentions(const fault *f, const char *const *phrases)
-{
-    for (; *phrases; phrases++)
-        if (str_contains_nocase(f->words, str_of(*phrases)))
-            return true;
-    return false;
-}
-
 static bool is_named(const fault *f, const char *const *names)
 {
     return json_string_among(json_get(f->error, "code"), names) ||
@@ -135,7 +127,7 @@ static int status_of(const fault *f)
     for (size_t i = 0; i < COUNT(named_statuses); i++)
         if (is_named(f, named_statuses[i].names))
             return named_statuses[i].status;
-    return mentions(f, overflow_phrases) ? 400 : 500;
+    return str_mentions(f->words, overflow_phrases) ? 400 : 500;
 }
 
 static void write_reason(buf *out, const json *error, str text)
@@ -173,7 +165,7 @@ static bool is_quota_spent(const fault *f)
 /* One request that is over a minute's allowance of tokens, which no wait will help. */
 static bool exceeds_token_rate(const fault *f)
 {
-    return mentions(f, NAMES("request too large for"));
+    return str_mentions(f->words, NAMES("request too large for"));
 }
 
 /* From a duration such as "34.4s". */
@@ -195,23 +187,26 @@ static uint32_t milliseconds(str duration)
 static rejection rejection_of(const fault *f, asking asked)
 {
     /* OpenRouter says 404 when no route has a feature, and llama.cpp 500 without --jinja. */
-    bool no_route = f->status == 404 && mentions(f, NAMES("no endpoints found that"));
-    if (f->status != 400 && f->status != 422 && !no_route && !mentions(f, NAMES("requires --")))
+    bool no_route = f->status == 404 && str_mentions(f->words, NAMES("no endpoints found that"));
+    if (f->status != 400 && f->status != 422 && !no_route &&
+        !str_mentions(f->words, NAMES("requires --")))
         return REJECTS_NOTHING;
     if (is_named(f, NAMES("model_not_found")))
         return REJECTS_NOTHING;
 
-    bool of_tools = asked.tools && mentions(f, tool_phrases);
-    bool of_route = no_route && mentions(f, NAMES("requested parameters"));
-    if (asked.native && of_tools && mentions(f, native_phrases) &&
-        !mentions(f, NAMES("input_schema", "tools[", "tools.0")))
+    bool of_tools = asked.tools && str_mentions(f->words, tool_phrases);
+    bool of_route = no_route && str_mentions(f->words, NAMES("requested parameters"));
+    if (asked.native && of_tools && str_mentions(f->words, native_phrases) &&
+        !str_mentions(f->words, NAMES("input_schema", "tools[", "tools.0")))
         return REJECTS_NATIVE_WITH_TOOLS;
-    if (asked.forced && (of_route || mentions(f, forcing_phrases)))
+    if (asked.forced && (of_route || str_mentions(f->words, forcing_phrases)))
         return REJECTS_FORCING;
     if (asked.native && !of_tools &&
-        (of_route || mentions(f, native_phrases) || mentions(f, NAMES("schema"))))
+        (of_route || str_mentions(f->words, native_phrases) ||
+         str_mentions(f->words, NAMES("schema"))))
         return REJECTS_NATIVE;
-    return of_tools && mentions(f, unsupported_phrases) ? REJECTS_TOOLS : REJECTS_NOTHING;
+    return of_tools && str_mentions(f->words, unsupported_phrases) ? REJECTS_TOOLS
+                                                                   : REJECTS_NOTHING;
 }
 
 /* The provider checked the model's call or JSON itself, and threw it out. */
@@ -229,19 +224,21 @@ static void judge(model_reply *reply, const fault *f, asking asked)
 {
     int status = f->status;
     if (status == 401 || status == 403 || json_string_is(detail(f, "reason"), "API_KEY_INVALID") ||
-        (status == 400 && mentions(f, NAMES("incorrect API key")))) {
+        (status == 400 && str_mentions(f->words, NAMES("incorrect API key")))) {
         reply->code = "provider_auth";
     } else if (status == 429 && !exceeds_token_rate(f)) {
         reply->code = "rate_limited";
         reply->retryable = !is_quota_spent(f);
-    } else if (status == 400 && mentions(f, NAMES("credit balance is too low", "usage limits"))) {
+    } else if (status == 400 &&
+               str_mentions(f->words, NAMES("credit balance is too low", "usage limits"))) {
         reply->code = "rate_limited";
-    } else if (status <= 500 && (mentions(f, overflow_phrases) || exceeds_token_rate(f))) {
+    } else if (status <= 500 &&
+               (str_mentions(f->words, overflow_phrases) || exceeds_token_rate(f))) {
         reply->code = "context_overflow";
     } else if (is_named(f, policy_names)) {
         reply->outcome = REPLY_REFUSED;
     } else if (is_named(f, NAMES("tool_use_failed", "json_validate_failed")) ||
-               mentions(f, NAMES("JSON Mode couldn't be met"))) {
+               str_mentions(f->words, NAMES("JSON Mode couldn't be met"))) {
         take_bad_call(reply, f->error);
     } else {
         reply->rejects = rejection_of(f, asked);

@@ -110,7 +110,7 @@ static tenon_status take_out_of_call(attempt *a)
     const json *name = NULL, *arguments = unasked_call(a->value, a->want->schema, &name);
     if (arguments && is_other_tool(a, call_name(name)))
         return refuse_call(a);
-    if (arguments && own_call_arguments(a))
+    if (arguments && str_eq(call_name(name), a->want->tool))
         descend(a, arguments, "call_as_text");
     return TENON_OK;
 }

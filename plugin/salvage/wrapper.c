@@ -1,19 +1,18 @@
 #include "salvage/wrapper.h"
 
+#include "json/names.h"
 #include "schema/shape.h"
 
 /* Under such a key stands something other than the answer, however well it fits. */
 static bool disowns(str key)
 {
     static const char *const signs[] = {
-        "error",   "exception", "fail",      "refus", "reject", "warning", "example",  "sample",
-        "draft",   "invalid",   "incorrect", "wrong", "not_",   "schema",  "template", "previous",
-        "default", "exclud",    "ignor",     "remov", "omit",   "skip",    "missing",  "unknown",
+        "error",    "exception", "fail",    "refus",     "reject", "warning", "example",
+        "sample",   "draft",     "invalid", "incorrect", "wrong",  "not_",    "schema",
+        "template", "previous",  "default", "exclud",    "ignor",  "remov",   "omit",
+        "skip",     "missing",   "unknown", NULL,
     };
-    for (size_t i = 0; i < COUNT(signs); i++)
-        if (str_contains_nocase(key, str_of(signs[i])))
-            return true;
-    return false;
+    return str_mentions(key, signs);
 }
 
 /* Such a key says nothing but "here it is". */
@@ -39,14 +38,6 @@ static bool could_add_to(const json *content, const schema *root)
     return json_count(content) < json_count(fields);
 }
 
-static const json *first_of(const json *object, const char *const *keys)
-{
-    const json *found = NULL;
-    while (!found && *keys)
-        found = json_get(object, *keys++);
-    return found;
-}
-
 const json *call_arguments(const json *value, const json **name)
 {
     static const char *const name_keys[] = {"name",     "tool",   "tool_name",
@@ -57,10 +48,10 @@ const json *call_arguments(const json *value, const json **name)
     size_t known = (json_get(value, "type") != NULL) + (json_get(value, "id") != NULL);
     if (json_is(inner, JSON_OBJECT))
         return json_count(value) == known + 1 ? call_arguments(inner, name) : NULL;
-    *name = first_of(value, name_keys);
+    *name = json_get_any(value, name_keys);
     if (!json_is(*name, JSON_STRING) || json_count(value) != known + 2)
         return NULL;
-    return first_of(value, argument_keys);
+    return json_get_any(value, argument_keys);
 }
 
 str call_name(const json *name)
